@@ -1,0 +1,3 @@
+//! `cargo ltlcheck`.
+
+fn main() {}

@@ -1,0 +1,33 @@
+//! Temporal logic specs: formulas, traces and a solver whose answers are confirmed.
+
+#![cfg_attr(not(feature = "std"), no_std)]
+
+// Ground.
+#[cfg(feature = "solve")]
+pub mod formula;
+#[cfg(feature = "solve")]
+pub mod patterns;
+#[cfg(feature = "solve")]
+pub mod spec;
+#[cfg(feature = "solve")]
+pub mod syntax;
+#[cfg(feature = "solve")]
+pub mod trace;
+
+// Meaning.
+#[cfg(feature = "solve")]
+pub mod evaluate;
+#[cfg(feature = "full")]
+pub mod oracle;
+
+// Deciding.
+#[cfg(feature = "solve")]
+pub mod solver;
+
+// Analyses.
+#[cfg(feature = "solve")]
+pub mod assurance;
+#[cfg(feature = "full")]
+pub mod covering;
+#[cfg(feature = "full")]
+pub mod suite;

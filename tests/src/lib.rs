@@ -1,0 +1,1 @@
+//! Drives the binary and the macros as a user does.
