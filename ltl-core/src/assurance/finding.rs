@@ -1,0 +1,73 @@
+//! What a check of a spec reports.
+
+use super::Lint;
+use crate::formula::SignalId;
+use crate::solver::Incident;
+use crate::spec::{Level, Span};
+use crate::trace::Trace;
+
+/// The result of [`check`](super::check).
+#[derive(Clone, Debug, Default)]
+pub struct Report {
+    /// By lint, and then in source order. None is at [`Level::Allow`].
+    pub findings: Vec<Finding>,
+    /// Empty unless this library has a bug. The findings stand either way.
+    pub bugs: Vec<Bug>,
+    /// How many queries went to the solver.
+    pub queries: usize,
+}
+
+/// One cause of trouble in a spec.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    /// Its kind.
+    pub lint: Lint,
+    /// How serious it is.
+    pub level: Level,
+    /// Indices into the spec's properties: those at fault, and then those that make them so.
+    pub properties: Vec<usize>,
+    /// One line, without the lint's name.
+    pub message: String,
+    /// The places involved. The first is primary.
+    pub labels: Vec<Label>,
+    /// Further facts, one a line.
+    pub notes: Vec<String>,
+    /// What to do about it.
+    pub help: Option<String>,
+    /// A trace that shows it.
+    pub evidence: Option<Evidence>,
+    /// False if the fixed schedule ran out of work and the race gave the trace or properties, which
+    /// may then differ on another run.
+    pub reproducible: bool,
+}
+
+/// A remark on a stretch of the spec's source.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Label {
+    /// Where.
+    pub span: Span,
+    /// What is said of it.
+    pub text: String,
+    /// Whether this is the fault itself, not one of its causes.
+    pub primary: bool,
+}
+
+/// A trace to show with a finding.
+#[derive(Clone, Debug)]
+pub struct Evidence {
+    /// What the trace is, as a line to put above its [`waveform`](super::waveform).
+    pub caption: String,
+    /// The whole trace.
+    pub trace: Trace,
+    /// The signals that matter.
+    pub signals: Vec<SignalId>,
+}
+
+/// A member of the portfolio misbehaved.
+#[derive(Clone, Debug)]
+pub struct Bug {
+    /// What it did.
+    pub incident: Incident,
+    /// The arguments of a `cargo ltlcheck solve` that puts the same query.
+    pub reproducer: Vec<String>,
+}

@@ -1,0 +1,75 @@
+//! Lint levels. As in rustc, the setting nearest to a property wins.
+
+use std::str::FromStr;
+
+use super::{Lint, UnknownName};
+use crate::spec::Level;
+
+/// What a level is set on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Selector {
+    /// One lint.
+    Lint(Lint),
+    /// `warnings`: whatever would otherwise warn.
+    Warnings,
+}
+
+impl FromStr for Selector {
+    type Err = UnknownName;
+
+    fn from_str(name: &str) -> Result<Self, UnknownName> {
+        if name == "warnings" {
+            return Ok(Self::Warnings);
+        }
+        let known = Lint::all().map(Lint::name).chain(["warnings"]);
+        name.parse().map(Self::Lint).map_err(|_| UnknownName::new("lint", name, known))
+    }
+}
+
+/// A level for each lint.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Levels {
+    chosen: [Option<Level>; Lint::COUNT],
+    warnings: Option<Level>,
+    compiling: bool,
+}
+
+impl Levels {
+    /// Overrides what was set before.
+    pub fn set(&mut self, selector: Selector, level: Level) {
+        match selector {
+            Selector::Lint(lint) => self.chosen[lint as usize] = Some(level),
+            Selector::Warnings => self.warnings = Some(level),
+        }
+    }
+
+    /// The same settings as `ltl!` reads them. A lint that warns by default runs only where its
+    /// level is set, and `undecided` never stops a build.
+    pub fn at_compile_time(self) -> Self {
+        Self { compiling: true, ..self }
+    }
+
+    /// The level of `lint`.
+    pub fn of(&self, lint: Lint) -> Level {
+        let level = match (self.chosen[lint as usize], lint.default_level()) {
+            (Some(level), _) => level,
+            (None, Level::Warn) if self.compiling => Level::Allow,
+            (None, level) => level,
+        };
+        let level = if level == Level::Warn { self.warning() } else { level };
+        if lint == Lint::Undecided { self.while_compiling_at_most_warn(level) } else { level }
+    }
+
+    /// The level of `undecided` for a check of `lint`, which is never more serious than the check.
+    pub fn of_undecided(&self, lint: Lint) -> Level {
+        self.of(Lint::Undecided).min(self.of(lint))
+    }
+
+    fn warning(&self) -> Level {
+        self.warnings.unwrap_or(Level::Warn)
+    }
+
+    fn while_compiling_at_most_warn(&self, level: Level) -> Level {
+        if self.compiling { level.min(Level::Warn) } else { level }
+    }
+}
