@@ -1,3 +1,10 @@
-//! `cargo ltlcheck`.
+//! `cargo ltlcheck`: the command line, and which file serves each command.
+
+#![allow(dead_code)]
+
+mod console;
+mod diagnostic;
+mod source;
+mod status;
 
 fn main() {}
