@@ -41,6 +41,17 @@ pub struct Finding {
     pub reproducible: bool,
 }
 
+impl Finding {
+    pub(super) fn new(lint: Lint, level: Level, properties: Vec<usize>, message: String) -> Self {
+        let (labels, notes) = (Vec::new(), Vec::new());
+        Self { lint, level, properties, message, labels, notes, help: None, evidence: None, reproducible: true }
+    }
+
+    pub(super) fn with_evidence(self, evidence: Evidence, raced: bool) -> Self {
+        Self { evidence: Some(evidence), reproducible: !raced, ..self }
+    }
+}
+
 /// A remark on a stretch of the spec's source.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Label {
@@ -50,6 +61,16 @@ pub struct Label {
     pub text: String,
     /// Whether this is the fault itself, not one of its causes.
     pub primary: bool,
+}
+
+impl Label {
+    pub(super) fn primary(span: Span, text: impl Into<String>) -> Self {
+        Self { span, text: text.into(), primary: true }
+    }
+
+    pub(super) fn secondary(span: Span, text: impl Into<String>) -> Self {
+        Self { span, text: text.into(), primary: false }
+    }
 }
 
 /// A trace to show with a finding.

@@ -56,20 +56,8 @@ impl Levels {
             (None, Level::Warn) if self.compiling => Level::Allow,
             (None, level) => level,
         };
-        let level = if level == Level::Warn { self.warning() } else { level };
-        if lint == Lint::Undecided { self.while_compiling_at_most_warn(level) } else { level }
+        let level = if level == Level::Warn { self.warnings.unwrap_or(level) } else { level };
+        if self.compiling && lint == Lint::Undecided { level.min(Level::Warn) } else { level }
     }
 
-    /// The level of `undecided` for a check of `lint`, which is never more serious than the check.
-    pub fn of_undecided(&self, lint: Lint) -> Level {
-        self.of(Lint::Undecided).min(self.of(lint))
-    }
-
-    fn warning(&self) -> Level {
-        self.warnings.unwrap_or(Level::Warn)
-    }
-
-    fn while_compiling_at_most_warn(&self, level: Level) -> Level {
-        if self.compiling { level.min(Level::Warn) } else { level }
-    }
 }

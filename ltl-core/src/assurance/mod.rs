@@ -1,9 +1,20 @@
 //! The lints: what is wrong with a spec, which few properties make it so, and a trace that shows it.
 
+mod checker;
+mod claims;
+mod consistency;
 mod finding;
+mod idle;
 mod levels;
 mod lint;
+mod models;
+mod parts;
+mod prover;
+mod restatement;
 mod settings;
+mod tidy;
+mod triggers;
+mod vacuity;
 mod waveform;
 
 pub use finding::{Bug, Evidence, Finding, Label, Report};
@@ -14,6 +25,8 @@ pub use waveform::{printable, waveform};
 
 use crate::solver::Options;
 use crate::spec::{Span, Spec};
+use checker::Checker;
+use consistency::Consistency;
 
 /// What one spec's queries may cost.
 #[derive(Clone, Debug)]
@@ -22,7 +35,7 @@ pub struct Budget {
     pub work: u64,
     /// The work after which the spec's remaining queries are left undecided.
     pub total_work: Option<u64>,
-    /// The race that takes over when a query's work runs out.
+    /// The race that takes over when a query's work runs out. Its time is for the whole spec.
     pub race: Option<Options>,
 }
 
@@ -44,9 +57,19 @@ pub struct LevelError {
 }
 
 /// Runs every lint that is not allowed. The properties' own levels override `levels`.
-pub fn check(spec: &Spec, _levels: &Levels, _budget: &Budget) -> Result<Report, LevelError> {
-    for (name, span, _) in spec.properties.iter().flat_map(|property| &property.levels) {
-        name.parse::<Selector>().map_err(|name| LevelError { name, span: *span })?;
+pub fn check(spec: &Spec, levels: &Levels, budget: &Budget) -> Result<Report, LevelError> {
+    let mut checker = Checker::new(spec, levels, budget)?;
+    let consistency = checker.consistency();
+    checker.tautologies();
+    match consistency {
+        Consistency::Reported => {}
+        Consistency::ToleratedConflict => checker.scenarios(),
+        Consistency::Consistent => {
+            checker.assertions();
+            checker.scenarios();
+            checker.dead_triggers();
+            checker.vacuity();
+        }
     }
-    Ok(Report::default())
+    Ok(checker.finish())
 }

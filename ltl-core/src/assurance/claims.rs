@@ -1,0 +1,146 @@
+//! `assertion_fails`, `impossible` and `example_mismatch`: what the author claims of the spec.
+
+use super::checker::Checker;
+use super::parts::Parts;
+use super::prover::{Answer, Core, Witness};
+use super::tidy::tidy;
+use super::{Evidence, Finding, Label, Lint};
+use crate::evaluate::Evaluation;
+use crate::formula::{Connective, Formula, Node, SignalId, Unary};
+use crate::spec::Role;
+use crate::syntax::is_helper;
+use crate::trace::Trace;
+
+/// A trace shows its property's signals, and related ones up to this many in all.
+const MAX_SIGNALS: usize = 12;
+
+impl Checker<'_> {
+    pub fn assertions(&mut self) {
+        for property in self.with_roles(&[Role::Assert]) {
+            if !self.begin(&[Lint::AssertionFails], property) {
+                continue;
+            }
+            let failure = self.prover.formulas.not(self.spec.properties[property].formula);
+            match self.prover.allows(failure) {
+                Answer::Unsat(_) => continue,
+                Answer::Unknown(limit) => self.give_up(Lint::AssertionFails, property, limit),
+                Answer::Sat(witness) => {
+                    let message = format!("{} does not follow from the spec", self.describe(property));
+                    let mut finding = self.about(Lint::AssertionFails, property, message);
+                    let caption = "the spec allows this counterexample";
+                    let evidence = self.evidence(failure, &witness, caption);
+                    finding.labels.push(self.where_it_fails(property, &evidence.trace));
+                    self.report(finding.with_evidence(evidence, witness.raced));
+                }
+            }
+            self.settled[property] = true;
+        }
+    }
+
+    pub fn scenarios(&mut self) {
+        for property in self.with_roles(&[Role::Possible, Role::Allowed, Role::Forbidden]) {
+            let (role, goal) = (self.spec.properties[property].role, self.spec.properties[property].formula);
+            let lint = if role == Role::Possible { Lint::Impossible } else { Lint::ExampleMismatch };
+            if !self.begin(&[lint], property) {
+                continue;
+            }
+            match (self.prover.allows(goal), role) {
+                (Answer::Unknown(limit), _) => self.give_up(lint, property, limit),
+                (Answer::Sat(witness), Role::Forbidden) => self.not_forbidden(property, &witness),
+                (Answer::Sat(_), _) => {}
+                (Answer::Unsat(_), Role::Forbidden) => self.forbidden_by_requirements(property),
+                (Answer::Unsat(core), _) => self.ruled_out(lint, property, core, None),
+            }
+        }
+    }
+
+    fn not_forbidden(&mut self, property: usize, witness: &Witness) {
+        let message = format!("{} is not ruled out", self.describe(property));
+        let mut finding = self.about(Lint::ExampleMismatch, property, message);
+        finding.labels.push(Label::primary(self.span(property), "no requirement forbids this"));
+        let goal = self.spec.properties[property].formula;
+        let evidence = self.evidence(goal, witness, "the spec allows this completion of it");
+        self.report(finding.with_evidence(evidence, witness.raced));
+    }
+
+    fn forbidden_by_requirements(&mut self, property: usize) {
+        let assumptions = self.with_roles(&[Role::Assume]);
+        match self.prover.ask(Some(self.spec.properties[property].formula), &assumptions) {
+            Answer::Sat(_) => {}
+            Answer::Unknown(limit) => self.give_up(Lint::ExampleMismatch, property, limit),
+            Answer::Unsat(core) => {
+                let note = "a forbidden trace must get past the assumptions, or it tests no requirement";
+                self.ruled_out(Lint::ExampleMismatch, property, core, Some(note));
+            }
+        }
+    }
+
+    fn ruled_out(&mut self, lint: Lint, property: usize, core: Core, note: Option<&str>) {
+        let core = self.prover.shrink(Some(self.spec.properties[property].formula), core);
+        let subject = self.describe(property);
+        let message = match core.properties[..] {
+            [] => format!("{subject} contradicts itself"),
+            [cause] => format!("{subject} is ruled out by {}", self.describe(cause)),
+            _ => format!("{subject} is ruled out by {}", self.names(&core.properties)),
+        };
+        let mut finding = self.about(lint, property, message);
+        finding.labels.push(Label::primary(self.span(property), "this cannot happen"));
+        finding.notes.extend(note.map(str::to_owned));
+        self.blame(&mut finding, &core, "because of this");
+        self.report(finding);
+    }
+
+    fn about(&self, lint: Lint, property: usize, message: String) -> Finding {
+        Finding::new(lint, self.level(lint, property), vec![property], message)
+    }
+
+    fn evidence(&self, goal: Formula, witness: &Witness, caption: &str) -> Evidence {
+        let formulas = &self.prover.formulas;
+        let premises = self.with_roles(&[Role::Assume, Role::Require]);
+        let mut conjuncts: Vec<_> = premises.iter().map(|&p| self.spec.properties[p].formula).collect();
+        conjuncts.push(goal);
+        let trace = tidy(formulas, &conjuncts, &witness.trace);
+
+        let mut signals = formulas.support(&[goal]);
+        signals.retain(|&signal| !is_helper(&formulas[signal]));
+        let supports = conjuncts.iter().map(|&conjunct| formulas.support(&[conjunct]));
+        let related = supports.filter(|support| support.iter().any(|s| signals.contains(s)));
+        let mut related: Vec<SignalId> = related.flatten().collect();
+        related.retain(|&signal| !is_helper(&formulas[signal]));
+        // Those that are at rest throughout say least.
+        related.sort_by_key(|&signal| (trace.changes(signal).is_empty(), signal));
+        related.dedup();
+        related.retain(|signal| !signals.contains(signal));
+        related.truncate(MAX_SIGNALS.saturating_sub(signals.len()));
+        signals.extend(related);
+        signals.sort_unstable();
+        Evidence { caption: caption.to_owned(), trace, signals }
+    }
+
+    /// Follows `&` and `G` down to the part of the property, and the step, at which `trace` fails.
+    fn where_it_fails(&self, property: usize, trace: &Trace) -> Label {
+        let (formulas, property) = (&self.spec.formulas, &self.spec.properties[property]);
+        let parts = Parts::new(formulas, property);
+        let formula = |part: usize| parts.occurrences[part].formula;
+        let evaluation = Evaluation::new(formulas, &[property.formula], trace);
+        let (Ok(evaluation), Some(root)) = (evaluation, parts.occurrences.len().checked_sub(1)) else {
+            return Label::primary(property.span, "this can fail");
+        };
+        let descent = std::iter::successors(Some((root, None)), |&(part, step)| {
+            let (now, mut operands) = (step.unwrap_or(0), parts.operands(part));
+            match formulas[formula(part)] {
+                Node::Connective(Connective::And, ..) => {
+                    Some((operands.find(|&o| evaluation.at(formula(o), now) == Some(false))?, step))
+                }
+                Node::Unary(Unary::Always, None, body) => {
+                    Some((operands.next()?, evaluation.first_from(body, now, false)))
+                }
+                _ => None,
+            }
+        });
+        let (part, step) = descent.filter(|&(part, _)| parts.is_written(part)).last().unwrap_or((root, None));
+        let subject = self.quoted(parts.siblings(part).take(1).map(|_| formula(part)).collect());
+        let when = step.map_or(String::new(), |step| format!(", as at step {step} below"));
+        Label::primary(parts.occurrences[part].span, format!("{subject} can fail{when}"))
+    }
+}

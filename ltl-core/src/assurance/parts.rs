@@ -1,0 +1,120 @@
+//! A property's occurrences, seen from below: what each stands in, and what follows from changing it.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+
+use crate::formula::{Binary, Connective, Formula, Formulas, Node, Shift, Unary};
+use crate::spec::{Occurrence, Origin, Property, Span};
+
+/// Parts are named by their index in the property's occurrences.
+pub(super) struct Parts<'a> {
+    pub occurrences: &'a [Occurrence],
+    parents: Vec<Vec<usize>>,
+    /// For the parts that only `&` and `G` stand above: whether a `G` does.
+    conjuncts: Vec<Option<bool>>,
+    by_span: FxHashMap<Span, Vec<usize>>,
+}
+
+impl<'a> Parts<'a> {
+    pub fn new(formulas: &Formulas, property: &'a Property) -> Self {
+        let occurrences = &property.occurrences[..];
+        let mut parts = Self {
+            occurrences,
+            parents: vec![Vec::new(); occurrences.len()],
+            conjuncts: vec![None; occurrences.len()],
+            by_span: FxHashMap::default(),
+        };
+        for (part, occurrence) in occurrences.iter().enumerate() {
+            parts.operands(part).for_each(|operand| parts.parents[operand].push(part));
+            if parts.is_written(part) {
+                parts.by_span.entry(occurrence.span).or_default().push(part);
+            }
+        }
+        for part in (0..occurrences.len()).rev() {
+            let Some(always) = parts.conjuncts[part].or((part + 1 == occurrences.len()).then_some(false)) else {
+                continue;
+            };
+            parts.conjuncts[part] = Some(always);
+            let always = match formulas[occurrences[part].formula] {
+                Node::Connective(Connective::And, ..) => always,
+                Node::Unary(Unary::Always, None, _) => true,
+                _ => continue,
+            };
+            if parts.operands(part).all(|operand| parts.parent(operand).is_some()) {
+                parts.operands(part).for_each(|operand| parts.conjuncts[operand] = Some(always));
+            }
+        }
+        parts
+    }
+
+    pub fn operands(&self, part: usize) -> impl Iterator<Item = usize> + use<> {
+        self.occurrences[part].operands.into_iter().flatten().map(|operand| operand as usize)
+    }
+
+    /// What `part` stands in, if it stands in just one place.
+    pub fn parent(&self, part: usize) -> Option<usize> {
+        <[usize; 1]>::try_from(&self.parents[part][..]).ok().map(|[parent]| parent)
+    }
+
+    pub fn is_written(&self, part: usize) -> bool {
+        self.occurrences[part].origin != Origin::Expanded
+    }
+
+    /// Whether the property demands `part` outright, so that it cannot fail to matter.
+    pub fn is_conjunct(&self, part: usize) -> bool {
+        self.conjuncts[part].is_some()
+    }
+
+    /// The other members of a family that the same text stands for.
+    pub fn siblings(&self, part: usize) -> impl Iterator<Item = usize> {
+        let same_text = self.by_span.get(&self.occurrences[part].span).into_iter().flatten().copied();
+        // A family of one, or a parenthesis, can share a span with what it holds.
+        same_text.filter(move |&other| {
+            other != part && self.parent(other) != Some(part) && self.parent(part) != Some(other)
+        })
+    }
+
+    /// The conjuncts of the property that `part` stands in, with `replacement` in its place.
+    pub fn replaced(&self, formulas: &mut Formulas, part: usize, replacement: Formula) -> Formula {
+        let mut rebuilt = FxHashMap::from_iter([(part, replacement)]);
+        let mut pending: BTreeSet<usize> = self.parents[part].iter().copied().collect();
+        let mut conjuncts = Vec::new();
+        while let Some(part) = pending.pop_first() {
+            let mut operands = self.operands(part);
+            let node = formulas[self.occurrences[part].formula].map_operands(|old| {
+                operands.next().and_then(|operand| rebuilt.get(&operand).copied()).unwrap_or(old)
+            });
+            let formula = formulas.add(node);
+            rebuilt.insert(part, formula);
+            match self.conjuncts[part] {
+                Some(true) => conjuncts.push(formulas.always(formula)),
+                Some(false) => conjuncts.push(formula),
+                None => pending.extend(&self.parents[part]),
+            }
+        }
+        formulas.all(conjuncts)
+    }
+
+    /// At some step `event` holds where `part` stands, the implications around it having fired.
+    pub fn reached(&self, formulas: &mut Formulas, mut part: usize, event: Formula) -> Formula {
+        let (mut guarded, mut path) = (event, event);
+        while let Some(parent) = self.parent(part).filter(|_| !self.is_conjunct(part)) {
+            let node = match formulas[self.occurrences[parent].formula] {
+                Node::Connective(Connective::Implies, guard, _) if self.operands(parent).nth(1) == Some(part) => {
+                    guarded = formulas.and(guard, path);
+                    formulas[guarded]
+                }
+                Node::Shift(Shift::Next | Shift::WeakNext, steps, _) => Node::Shift(Shift::Next, steps, path),
+                Node::Shift(_, steps, _) => Node::Shift(Shift::Yesterday, steps, path),
+                Node::Unary(Unary::Always | Unary::Eventually, window, _) => Node::Unary(Unary::Eventually, window, path),
+                Node::Unary(_, window, _) => Node::Unary(Unary::Once, window, path),
+                Node::Binary(Binary::Since | Binary::Triggered, window, ..) => Node::Unary(Unary::Once, window, path),
+                Node::Binary(_, window, ..) => Node::Unary(Unary::Eventually, window, path),
+                _ => formulas[path],
+            };
+            (part, path) = (parent, formulas.add(node));
+        }
+        formulas.eventually(guarded)
+    }
+}

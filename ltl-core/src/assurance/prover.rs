@@ -1,0 +1,259 @@
+//! Every query about one spec. The lints see only [`Prover`], whatever does the solving.
+//!
+//! Queries run on the fixed schedule, one after another, so each answer depends on the spec alone.
+//! The race takes over when a query's work runs out; its answers are marked and never reused.
+
+use std::rc::Rc;
+use std::time::Instant;
+
+use rustc_hash::FxHashMap;
+
+use super::models::Models;
+use super::{Budget, Bug};
+use crate::evaluate::Evaluation;
+use crate::formula::{Formula, Formulas};
+use crate::solver::{self, Limit, Options, Query, Verdict};
+use crate::spec::Spec;
+use crate::trace::Trace;
+
+/// The lints stop building formulas at this many more than the spec has.
+const MAX_NEW_NODES: usize = 10_000_000;
+/// After this many rounds of adding what a trace breaks, a query takes the whole spec.
+const MAX_ROUNDS: usize = 12;
+
+#[derive(Clone, Debug)]
+pub(super) enum Answer {
+    Sat(Witness),
+    Unsat(Core),
+    Unknown(Limit),
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Witness {
+    pub trace: Rc<Trace>,
+    pub raced: bool,
+}
+
+/// Properties that are confirmed to rule a goal out.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Core {
+    /// In source order.
+    pub properties: Vec<usize>,
+    /// Whether a trace has shown, for each, that the others are not enough.
+    pub minimal: bool,
+    pub raced: bool,
+}
+
+/// How much of the time that is left a race may take.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Effort {
+    NoRace,
+    Tenth,
+    Half,
+}
+
+pub(super) struct Prover<'a> {
+    spec: &'a Spec,
+    /// The spec's formulas, and those that the lints build over them.
+    pub formulas: Formulas,
+    pub effort: Effort,
+    pub bugs: Vec<Bug>,
+    pub queries: usize,
+    budget: &'a Budget,
+    started: Instant,
+    spent: u64,
+    premises: Vec<usize>,
+    models: Models,
+    refuted: FxHashMap<Formula, Core>,
+}
+
+impl<'a> Prover<'a> {
+    pub fn new(spec: &'a Spec, budget: &'a Budget) -> Self {
+        Self {
+            spec,
+            formulas: spec.formulas.clone(),
+            effort: Effort::Half,
+            bugs: Vec::new(),
+            queries: 0,
+            budget,
+            started: Instant::now(),
+            spent: 0,
+            premises: Vec::new(),
+            models: Models::default(),
+            refuted: FxHashMap::default(),
+        }
+    }
+
+    /// Makes `premises` what [`Self::allows`] asks about, and says whether they can hold together.
+    pub fn assume(&mut self, premises: Vec<usize>) -> Answer {
+        let answer = self.ask(None, &premises);
+        self.models = Models::new(&self.formulas, premises.iter().map(|&p| (p, self.formula(p))));
+        self.premises = premises;
+        self.remember(&answer);
+        answer
+    }
+
+    /// Can `goal` hold with the `given` properties?
+    pub fn ask(&mut self, goal: Option<Formula>, given: &[usize]) -> Answer {
+        let given: Vec<_> = given.iter().map(|&p| (p, self.formula(p))).collect();
+        self.decide(goal, &given, self.effort)
+    }
+
+    /// Can `goal` hold with all the premises?
+    ///
+    /// Earlier witnesses are tried first. Then the solver gets the goal with only those parts of
+    /// the premises that its traces turn out to break, as in counterexample-guided refinement.
+    pub fn allows(&mut self, goal: Formula) -> Answer {
+        if let Some(core) = self.refuted.get(&goal) {
+            return Answer::Unsat(core.clone());
+        }
+        if let Some(trace) = self.models.satisfying(&self.formulas, goal) {
+            return Answer::Sat(Witness { trace, raced: false });
+        }
+        let answer = self.refine(goal).unwrap_or_else(|| {
+            let answer = self.ask(Some(goal), &self.premises.clone());
+            self.remember(&answer);
+            answer
+        });
+        if let Answer::Unsat(core) = &answer {
+            self.refuted.insert(goal, core.clone());
+        }
+        answer
+    }
+
+    fn refine(&mut self, goal: Formula) -> Option<Answer> {
+        let mut parts = self.models.first_guess(&self.formulas, goal)?;
+        for _ in 0..MAX_ROUNDS {
+            let given = self.models.conjuncts(&parts);
+            let witness = match self.decide(Some(goal), &given, Effort::NoRace) {
+                Answer::Sat(witness) => witness,
+                Answer::Unsat(core) => return Some(Answer::Unsat(core)),
+                Answer::Unknown(_) => return None,
+            };
+            match self.models.complete(&self.formulas, goal, &parts, &witness.trace) {
+                Ok(trace) => return Some(Answer::Sat(Witness { trace, raced: false })),
+                Err(broken) => parts.extend(broken),
+            }
+        }
+        None
+    }
+
+    fn remember(&mut self, answer: &Answer) {
+        if let Answer::Sat(Witness { trace, raced: false }) = answer {
+            self.models.remember(trace);
+        }
+    }
+
+    /// A minimal subset of `core` that still rules out `goal`.
+    ///
+    /// Progression (Marques-Silva, Janota and Belov, 2013): drop a chunk, and double or halve it by
+    /// the answer. A witness also shows which of the dropped can be the ones that are needed.
+    /// Invariant: `needed` and `open` together are confirmed to rule out the goal.
+    pub fn shrink(&mut self, goal: Option<Formula>, core: Core) -> Core {
+        let Core { properties: mut open, mut raced, .. } = core;
+        let (mut needed, mut minimal) = (Vec::new(), true);
+        let mut chunk = open.len() / 2;
+        while !open.is_empty() {
+            chunk = chunk.clamp(1, open.len());
+            let mut dropped = open.split_off(open.len() - chunk);
+            let kept: Vec<_> = needed.iter().chain(&open).map(|&p| (p, self.formula(p))).collect();
+            let effort = if chunk == 1 { self.effort } else { Effort::NoRace };
+            let suspects = match self.decide(goal, &kept, effort) {
+                Answer::Unsat(smaller) => {
+                    open.retain(|p| smaller.properties.binary_search(p).is_ok());
+                    raced |= smaller.raced;
+                    chunk *= 2;
+                    continue;
+                }
+                Answer::Sat(witness) => self.put_broken_last(&mut dropped, &witness.trace),
+                Answer::Unknown(_) => {
+                    minimal &= chunk > 1;
+                    chunk
+                }
+            };
+            open.append(&mut dropped);
+            if suspects == 1 {
+                needed.extend(open.pop());
+            } else {
+                chunk = suspects / 2;
+            }
+        }
+        needed.sort_unstable();
+        Core { properties: needed, minimal, raced }
+    }
+
+    /// Returns how many of `properties` fail on `trace`.
+    fn put_broken_last(&self, properties: &mut [usize], trace: &Trace) -> usize {
+        let roots: Vec<_> = properties.iter().map(|&p| self.formula(p)).collect();
+        let Ok(evaluation) = Evaluation::new(&self.formulas, &roots, trace) else {
+            return properties.len();
+        };
+        let broken = |p: &usize| evaluation.at(self.formula(*p), 0) != Some(true);
+        properties.sort_by_key(broken);
+        properties.iter().filter(|p| broken(p)).count()
+    }
+
+    /// The limit on the whole spec that has been reached, if any.
+    pub fn exhausted(&self) -> Option<Limit> {
+        let time = self.budget.race.as_ref().and_then(|race| race.time);
+        let time = time.filter(|&time| self.started.elapsed() >= time);
+        let work = self.budget.total_work.filter(|&work| self.spent + self.models.work() >= work);
+        let too_many = self.formulas.node_count() > self.spec.formulas.node_count() + MAX_NEW_NODES;
+        let memory = too_many.then(|| Limit::Memory(Options::default().memory));
+        time.map(Limit::Time).or(work.map(Limit::Work)).or(memory)
+    }
+
+    fn formula(&self, property: usize) -> Formula {
+        self.spec.properties[property].formula
+    }
+
+    /// `given` pairs each conjunct with the property that it is, or is a part of.
+    fn decide(&mut self, goal: Option<Formula>, given: &[(usize, Formula)], effort: Effort) -> Answer {
+        if let Some(limit) = self.exhausted() {
+            return Answer::Unknown(limit);
+        }
+        let conjuncts: Vec<_> = given.iter().map(|&(_, formula)| formula).chain(goal).collect();
+        let left = self.budget.total_work.map_or(u64::MAX, |total| total - self.spent);
+        let mut verdict = self.solve(&conjuncts, &Options::reproducible(self.budget.work.min(left)));
+        let race = self.race(effort).filter(|_| matches!(verdict, Verdict::Unknown(_)));
+        if let Some(race) = &race {
+            verdict = self.solve(&conjuncts, race);
+        }
+        let raced = race.is_some();
+        match verdict {
+            Verdict::Sat(trace) => Answer::Sat(Witness { trace: Rc::new(trace), raced }),
+            Verdict::Unsat(refutation) => {
+                let members = refutation.core.iter().filter_map(|&at| given.get(at));
+                let mut properties: Vec<_> = members.map(|&(property, _)| property).collect();
+                properties.sort_unstable();
+                properties.dedup();
+                Answer::Unsat(Core { properties, minimal: false, raced })
+            }
+            Verdict::Unknown(undecided) => Answer::Unknown(self.exhausted().unwrap_or(undecided.limit)),
+        }
+    }
+
+    fn race(&self, effort: Effort) -> Option<Options> {
+        let share = match effort {
+            Effort::NoRace => return None,
+            Effort::Tenth => 10,
+            Effort::Half => 2,
+        };
+        let race = self.budget.race.clone()?;
+        let time = race.time.map(|time| time.saturating_sub(self.started.elapsed()) / share);
+        Some(Options { time, ..race })
+    }
+
+    fn solve(&mut self, conjuncts: &[Formula], options: &Options) -> Verdict {
+        let query = Query { formulas: &self.formulas, conjuncts, logic: self.spec.logic };
+        let outcome = solver::solve(query, options);
+        self.queries += 1;
+        self.spent = self.spent.saturating_add(outcome.work);
+        for incident in outcome.incidents {
+            if self.bugs.iter().all(|bug| bug.incident != incident) {
+                self.bugs.push(Bug::new(incident, query));
+            }
+        }
+        outcome.verdict
+    }
+}
