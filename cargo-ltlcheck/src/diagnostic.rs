@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Group, Renderer, Snippet};
 use ltl_core::assurance::printable;
-use ltl_core::spec::Level;
+use ltl_core::spec::{Level, Span};
+use ltl_core::syntax;
 use serde_json::{Map, Value, json};
 
 use crate::source::Source;
@@ -23,11 +24,11 @@ pub struct Parts {
     /// What it makes of the exit status. With [`Status::Clean`] it is a warning.
     pub status: Status,
     lint: Option<&'static str>,
-    message: String,
+    pub message: String,
     source: Option<Arc<Source>>,
     labels: Vec<Label>,
     notes: Vec<String>,
-    help: Option<String>,
+    helps: Vec<String>,
     fields: Map<String, Value>,
 }
 
@@ -55,6 +56,28 @@ impl Diagnostic {
         finding
     }
 
+    /// Errors from reading `source`, whose spans are bytes of it.
+    pub fn from_syntax(source: &Arc<Source>, errors: &[syntax::Diagnostic]) -> Vec<Self> {
+        Self::from_syntax_at(source, errors, |span| span.start as usize..span.end as usize)
+    }
+
+    /// Errors whose spans `bytes` places in `source`.
+    pub fn from_syntax_at(
+        source: &Arc<Source>,
+        errors: &[syntax::Diagnostic],
+        bytes: impl Fn(Span) -> Range<usize>,
+    ) -> Vec<Self> {
+        let convert = |error: &syntax::Diagnostic| {
+            let mut this = Self::bad_input(&error.message).within(source);
+            for (at, label) in error.labels.iter().enumerate() {
+                this = this.label(bytes(label.span), &label.message, at == 0);
+            }
+            (this.notes, this.helps) = (error.notes.clone(), error.helps.clone());
+            this
+        };
+        errors.iter().map(convert).collect()
+    }
+
     /// Says which file it is about, and its labels point into.
     pub fn within(mut self, source: &Arc<Source>) -> Self {
         self.source = Some(Arc::clone(source));
@@ -73,7 +96,7 @@ impl Diagnostic {
     }
 
     pub fn help(mut self, help: impl Into<Option<String>>) -> Self {
-        self.help = help.into();
+        self.helps.extend(help.into());
         self
     }
 
@@ -117,7 +140,7 @@ impl Diagnostic {
             .then(|| format!("and {hidden} more places, which `--message-format json` lists"));
         let notes =
             hidden.iter().chain(&self.notes).map(|note| Level::NOTE.message(printable_lines(note)));
-        let help = self.help.iter().map(|help| Level::HELP.message(printable_lines(help)));
+        let help = self.helps.iter().map(|help| Level::HELP.message(printable_lines(help)));
         // The renderer escapes the source's ASCII controls, but not the 8-bit ones.
         let eight_bit_control = |c: char| c.is_control() && !c.is_ascii();
         renderer.render(&[group.elements(notes.chain(help))]).replace(eight_bit_control, "\u{fffd}")
@@ -150,6 +173,12 @@ impl Diagnostic {
         object["spans"] = spans.collect();
         object["rendered"] = json!(self.render(&Renderer::plain()));
         object
+    }
+}
+
+impl From<Diagnostic> for Vec<Diagnostic> {
+    fn from(diagnostic: Diagnostic) -> Self {
+        vec![diagnostic]
     }
 }
 

@@ -1,10 +1,84 @@
 //! `cargo ltlcheck`: the command line, and which file serves each command.
 
-#![allow(dead_code)]
-
+mod check;
 mod console;
 mod diagnostic;
+mod discover;
+mod findings;
+mod flags;
+mod load;
+mod solve;
 mod source;
 mod status;
 
-fn main() {}
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::process::ExitCode;
+
+use clap::error::ErrorKind;
+use clap::parser::ValueSource;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use console::{Console, Format};
+use diagnostic::Diagnostic;
+use status::Status;
+
+/// Checks the temporal specs of a Cargo workspace: `specs/**/*.toml` and every `ltl!`
+#[derive(Parser)]
+#[command(
+    name = "cargo-ltlcheck",
+    bin_name = "cargo ltlcheck",
+    version,
+    styles = clap_cargo::style::CLAP_STYLING,
+    override_usage = "cargo ltlcheck [OPTIONS] [PATH]...\n       cargo ltlcheck <COMMAND>",
+    after_help = "Exit status: 0 clean, 1 a denied finding, 2 bad input, 3 undecided, 4 a bug in ltlcheck"
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// How to print results and diagnostics
+    #[arg(long, global = true, value_name = "FORMAT", default_value = "human")]
+    message_format: Format,
+    #[command(flatten)]
+    check: check::Args,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Check every spec and pattern suite of the workspace, or the given ones (the default)
+    Check(check::Args),
+    /// Decide whether a formula can hold
+    Solve(solve::Args),
+}
+
+fn main() -> ExitCode {
+    let cli = parse_arguments().unwrap_or_else(|error| error.exit());
+    let mut console = Console::new(cli.message_format);
+    let command = cli.command.unwrap_or(Command::Check(cli.check));
+    let outcome = catch_unwind(AssertUnwindSafe(|| match &command {
+        Command::Check(args) => check::run(args, &mut console),
+        Command::Solve(args) => solve::run(args, &mut console),
+    }));
+    let panicked = |_| Err(Diagnostic::new(Status::Bug, "ltlcheck panicked, which is a bug in it").into());
+    for diagnostic in outcome.unwrap_or_else(panicked).err().iter().flatten() {
+        console.report(diagnostic);
+    }
+    console.status().code().into()
+}
+
+fn parse_arguments() -> Result<Cli, clap::Error> {
+    // Cargo passes the subcommand's own name first.
+    let arguments = std::env::args_os().enumerate();
+    let arguments = arguments.filter(|(at, argument)| *at != 1 || argument != "ltlcheck");
+    let mut command = Cli::command();
+    let matches = command.try_get_matches_from_mut(arguments.map(|(_, argument)| argument))?;
+    if let Some(name) = matches.subcommand_name() {
+        let given = |id: &str| matches.value_source(id) == Some(ValueSource::CommandLine);
+        let early = command.get_arguments().filter(|arg| matches.ids().any(|id| id == arg.get_id()));
+        let early = early.filter(|arg| !arg.is_global_set() && given(arg.get_id().as_str()));
+        if let Some(early) = early.map(ToString::to_string).next() {
+            let message = format!("`{early}` comes before the command `{name}`; put the command first");
+            return Err(command.error(ErrorKind::ArgumentConflict, message));
+        }
+    }
+    Cli::from_arg_matches(&matches)
+}

@@ -27,6 +27,8 @@ pub enum Lint {
     Vacuous,
     /// A check ran out of budget.
     Undecided,
+    /// `cargo ltlcheck` sees an `ltl!` or a module that it cannot read.
+    Unreadable,
 }
 
 struct Record {
@@ -91,6 +93,12 @@ const RECORDS: &[Record] = &[
         name: "undecided",
         default: Level::Deny,
         summary: "a check ran out of budget",
+    },
+    Record {
+        lint: Lint::Unreadable,
+        name: "unreadable",
+        default: Level::Warn,
+        summary: "an `ltl!` or a module cannot be read without compiling",
     },
 ];
 

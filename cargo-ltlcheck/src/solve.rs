@@ -1,0 +1,145 @@
+//! `solve`: whether a formula can hold.
+
+use std::mem::ManuallyDrop;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Instant;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use ltl_core::assurance::Bug;
+use ltl_core::formula::{Formula, Formulas, Logic};
+use ltl_core::solver::{self, Engine, Limit, Options, Query, Verdict};
+use ltl_core::syntax::{self, Scope, Syntax};
+use serde_json::json;
+
+use crate::console::Console;
+use crate::diagnostic::Diagnostic;
+use crate::findings;
+use crate::flags::Limits;
+use crate::source::Source;
+use crate::status::Status;
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("input").required(true))]
+pub struct Args {
+    /// Files of one formula each; `-` is standard input
+    #[arg(value_name = "FILE", group = "input")]
+    files: Vec<PathBuf>,
+    /// The formula itself
+    #[arg(short, long, group = "input", allow_hyphen_values = true)]
+    formula: Option<String>,
+    /// Infinite (ltl) or finite (ltlf, mltl) traces [default: ltl, but mltl for `.mltl` files]
+    #[arg(long, value_parser = named(&[("ltl", Logic::Ltl), ("ltlf", Logic::Ltlf), ("mltl", Logic::Ltlf)]))]
+    logic: Option<Logic>,
+    /// Whose grammar to read [default: by the file's extension, else native]
+    #[arg(long, value_parser = named(&Syntax::ALL.map(|syntax| (syntax.name(), syntax))))]
+    syntax: Option<Syntax>,
+    /// Declare a signal, as in `speed=0..=200`
+    #[arg(long = "signal", value_name = "NAME=TYPE")]
+    signals: Vec<String>,
+    /// After `sat`, print a trace that satisfies the formula
+    #[arg(long)]
+    witness: bool,
+    /// How many independent members must agree on `unsat`; 1 is a plain race
+    #[arg(long, value_name = "N", default_value = "2")]
+    confirm: NonZeroUsize,
+    /// Search with these engines only
+    #[arg(long = "engine", value_name = "ENGINE", value_delimiter = ',')]
+    #[arg(value_parser = named(&Engine::ALL.map(|engine| (engine.name(), engine))))]
+    engines: Vec<Engine>,
+    #[command(flatten)]
+    limits: Limits,
+}
+
+/// Reads one of `choices` by its name.
+fn named<T: Copy + Send + Sync + 'static>(choices: &[(&'static str, T)]) -> impl TypedValueParser<Value = T> + use<T> {
+    let choices = choices.to_vec();
+    PossibleValuesParser::new(choices.iter().map(|&(name, _)| name)).try_map(move |given| {
+        choices.iter().find(|(name, _)| *name == given).map(|&(_, value)| value).ok_or("unknown name")
+    })
+}
+
+pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
+    if let Some(formula) = &args.formula {
+        return solve(args, &Source::new("<formula>", formula.clone()), console);
+    }
+    for path in &args.files {
+        let source = if path == Path::new("-") { Source::standard_input() } else { Source::read(path) };
+        let solved = source.map_err(Vec::from).and_then(|source| solve(args, &source, console));
+        solved.err().iter().flatten().for_each(|error| console.report(error));
+    }
+    Ok(())
+}
+
+fn solve(args: &Args, source: &Arc<Source>, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
+    let started = Instant::now();
+    let (formulas, formula, logic) = read(args, source)?;
+    // Freeing a large formula takes time, and the process is about to end.
+    let formulas = ManuallyDrop::new(formulas);
+    let query = Query { formulas: &formulas, conjuncts: &[formula], logic };
+    let mut options = Options { confirm: args.confirm.get(), ..args.limits.options() };
+    options.time = Some(args.limits.timeout.saturating_sub(started.elapsed()));
+    options.engines.retain(|engine| args.engines.is_empty() || args.engines.contains(engine));
+
+    let outcome = solver::solve(query, &options);
+    print_verdict(args, source, query, &outcome.verdict, console);
+    for incident in outcome.incidents {
+        console.report(&findings::bug(&Bug::new(incident, query)).within(source));
+    }
+    if args.files.len() > 1 {
+        drop(ManuallyDrop::into_inner(formulas));
+    }
+    Ok(())
+}
+
+fn read(args: &Args, source: &Arc<Source>) -> Result<(Formulas, Formula, Logic), Vec<Diagnostic>> {
+    let extension = source.path.extension().and_then(|extension| extension.to_str()).unwrap_or("");
+    if matches!(extension, "toml" | "rs") {
+        let error = Diagnostic::bad_input(format!("`{}` is not a formula file", source.name));
+        return Err(error.help(format!("to check its specs, run `cargo ltlcheck {}`", source.name)).into());
+    }
+    let syntax = args.syntax.or_else(|| Syntax::of_extension(extension)).unwrap_or(Syntax::Native);
+    let logic = args.logic.unwrap_or(if extension == "mltl" { Logic::Ltlf } else { Logic::Ltl });
+    let (mut formulas, mut scope) = (Formulas::new(), Scope::new(logic));
+    for signal in &args.signals {
+        let declared = scope.declare(&mut formulas, signal);
+        declared.map_err(|errors| Diagnostic::from_syntax(&Source::new("--signal", signal.clone()), &errors))?;
+    }
+    let formula = scope.formula(&mut formulas, &source.text, syntax);
+    let formula = formula.map_err(|errors| Diagnostic::from_syntax(source, &errors))?;
+    Ok((formulas, formula, logic))
+}
+
+fn print_verdict(args: &Args, source: &Source, query: Query<'_>, verdict: &Verdict, console: &mut Console) {
+    let (word, key, detail) = match verdict {
+        Verdict::Sat(trace) => {
+            let signals = || query.formulas.support(query.conjuncts);
+            ("sat", "witness", args.witness.then(|| syntax::print_trace(query.formulas, trace, &signals())))
+        }
+        Verdict::Unsat(_) => ("unsat", "witness", None),
+        Verdict::Unknown(undecided) => {
+            console.raise(Status::Undecided);
+            let limit = match undecided.limit {
+                Limit::Time(_) => Limit::Time(args.limits.timeout),
+                limit => limit,
+            };
+            ("unknown", "limit", Some(limit.to_string()))
+        }
+    };
+    let (members_key, members) = match verdict {
+        Verdict::Sat(_) => ("confirmed_by", &["evaluator"][..]),
+        Verdict::Unsat(refutation) => ("confirmed_by", &refutation.members[..]),
+        Verdict::Unknown(undecided) => ("unconfirmed_unsat", &undecided.unconfirmed[..]),
+    };
+    let human = || {
+        let mut lines = vec![if args.files.len() > 1 { format!("{word} {}", source.name) } else { word.to_owned() }];
+        lines.extend(detail.iter().map(|detail| format!("  {detail}")));
+        if matches!(verdict, Verdict::Unknown(_)) && !members.is_empty() {
+            lines.push(format!("  {} answered unsat, which is not confirmed", members.join(" and ")));
+        }
+        lines.join("\n")
+    };
+    let file = args.formula.is_none().then_some(&source.name);
+    console.result(human, || json!({"reason": "verdict", "verdict": word, "file": file, members_key: members, key: detail}));
+}
