@@ -58,7 +58,7 @@ impl Diagnostic {
 
     /// Errors from reading `source`, whose spans are bytes of it.
     pub fn from_syntax(source: &Arc<Source>, errors: &[syntax::Diagnostic]) -> Vec<Self> {
-        Self::from_syntax_at(source, errors, |span| span.start as usize..span.end as usize)
+        Self::from_syntax_at(source, errors, Span::range)
     }
 
     /// Errors whose spans `bytes` places in `source`.

@@ -99,7 +99,7 @@ fn read(args: &Args, source: &Arc<Source>) -> Result<(Formulas, Formula, Logic),
         let error = Diagnostic::bad_input(format!("`{}` is not a formula file", source.name));
         return Err(error.help(format!("to check its specs, run `cargo ltlcheck {}`", source.name)).into());
     }
-    let syntax = args.syntax.or_else(|| Syntax::of_extension(extension)).unwrap_or(Syntax::Native);
+    let syntax = args.syntax.unwrap_or_else(|| Syntax::of_extension(extension));
     let logic = args.logic.unwrap_or(if extension == "mltl" { Logic::Ltlf } else { Logic::Ltl });
     let (mut formulas, mut scope) = (Formulas::new(), Scope::new(logic));
     for signal in &args.signals {

@@ -1,8 +1,8 @@
 //! What a check of a spec reports.
 
-use super::Lint;
+use super::{Bug, Lint};
 use crate::formula::SignalId;
-use crate::solver::Incident;
+
 use crate::spec::{Level, Span};
 use crate::trace::Trace;
 
@@ -82,13 +82,4 @@ pub struct Evidence {
     pub trace: Trace,
     /// The signals that matter.
     pub signals: Vec<SignalId>,
-}
-
-/// A member of the portfolio misbehaved.
-#[derive(Clone, Debug)]
-pub struct Bug {
-    /// What it did.
-    pub incident: Incident,
-    /// The arguments of a `cargo ltlcheck solve` that puts the same query.
-    pub reproducer: Vec<String>,
 }

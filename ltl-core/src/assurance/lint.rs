@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::spec::Level;
+use crate::syntax::closest;
 
 /// A kind of [`Finding`](super::Finding).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -160,12 +161,10 @@ impl UnknownName {
         known: impl IntoIterator<Item = &'a str>,
     ) -> Self {
         let known: Vec<&str> = known.into_iter().collect();
-        let likeness = |other: &str| strsim::jaro_winkler(name, other);
-        let closest = known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-        let advice = match closest {
-            Some(closest) if likeness(closest) > 0.8 => format!("did you mean `{closest}`?"),
-            Some(_) => format!("expected one of `{}`", known.join("`, `")),
-            None => "there are none".to_owned(),
+        let advice = match closest(name, known.iter().copied()) {
+            Some(meant) => format!("did you mean `{meant}`?"),
+            None if known.is_empty() => "there are none".to_owned(),
+            None => format!("expected one of `{}`", known.join("`, `")),
         };
         Self { kind, name: name.to_owned(), advice }
     }

@@ -1,5 +1,6 @@
 //! The lints: what is wrong with a spec, which few properties make it so, and a trace that shows it.
 
+mod bug;
 mod checker;
 mod claims;
 mod consistency;
@@ -17,7 +18,8 @@ mod triggers;
 mod vacuity;
 mod waveform;
 
-pub use finding::{Bug, Evidence, Finding, Label, Report};
+pub use bug::Bug;
+pub use finding::{ Evidence, Finding, Label, Report};
 pub use levels::{Levels, Selector};
 pub use lint::{Lint, UnknownName};
 pub use settings::{Settings, SettingsError};
