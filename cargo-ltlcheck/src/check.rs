@@ -63,16 +63,22 @@ pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
         return if console.errors > 0 { Ok(()) } else { Err(no_specs().into()) };
     }
 
-    let budget = Budget { work: WORK_PER_QUERY, total_work: None, race: Some(args.limits.options()) };
+    let budget =
+        Budget { work: WORK_PER_QUERY, total_work: None, race: Some(args.limits.options()) };
     let queries = lint_all(&specs, &budget, console);
 
     let properties = specs.iter().map(|(loaded, _)| loaded.spec.properties.len()).sum();
     let (errors, warnings) = (console.errors, console.warnings);
-    let mut checked = format!("{} with {}", count(specs.len(), "spec", "specs"), count(properties, "property", "properties"));
+    let mut checked = format!(
+        "{} with {}",
+        count(specs.len(), "spec", "specs"),
+        count(properties, "property", "properties")
+    );
     if !suites.is_empty() {
         checked += &format!(" and {}", count(suites.len(), "pattern suite", "pattern suites"));
     }
-    let found = format!("{}, {}", count(errors, "error", "errors"), count(warnings, "warning", "warnings"));
+    let found =
+        format!("{}, {}", count(errors, "error", "errors"), count(warnings, "warning", "warnings"));
     console.summary("Checked", &format!("{checked} in {:.2}s: {found}", started.elapsed().as_secs_f64()), || {
         json!({
             "reason": "summary", "specs": specs.len(), "properties": properties, "suites": suites.len(),

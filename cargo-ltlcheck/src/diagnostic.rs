@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Group, Renderer, Snippet};
 use ltl_core::assurance::printable;
-use ltl_core::spec::{Level, Span};
-use ltl_core::syntax;
+use ltl_core::spec::Level;
+use ltl_core::syntax::{self, Span};
 use serde_json::{Map, Value, json};
 
 use crate::source::Source;

@@ -24,14 +24,17 @@ pub fn finding(loaded: &Loaded, finding: &Finding) -> Diagnostic {
     diagnostic = finding.notes.iter().fold(diagnostic, Diagnostic::note);
     if let Some(evidence) = &finding.evidence {
         let drawn = waveform(&spec.formulas, &evidence.trace, &evidence.signals);
-        let text = print_trace(&spec.formulas, &evidence.trace, &spec.signals());
-        diagnostic = diagnostic.note(format!("{}:\n{drawn}", evidence.caption)).field("trace", text);
+        let text = print_trace(&spec.formulas, &evidence.trace, &evidence.signals);
+        diagnostic =
+            diagnostic.note(format!("{}:\n{drawn}", evidence.caption)).field("trace", text);
     }
     if !finding.reproducible {
-        diagnostic = diagnostic.note("a race of the engines found this, so another run may show it differently");
+        diagnostic = diagnostic
+            .note("a race of the engines found this, so another run may show it differently");
     }
     if finding.lint == Lint::Undecided {
-        diagnostic = diagnostic.help("`--timeout SECS` sets how long each spec may take".to_owned());
+        diagnostic =
+            diagnostic.help("`--timeout SECS` sets how long each spec may take".to_owned());
         if !diagnostic.is_warning() {
             diagnostic.status = Status::Undecided;
         }
@@ -43,7 +46,10 @@ pub fn bug(bug: &Bug) -> Diagnostic {
     let arguments: Vec<Cow<'_, str>> = bug.reproducer.iter().map(|word| shell_word(word)).collect();
     Diagnostic::new(Status::Bug, format!("bug in ltlcheck: {}", bug.incident))
         .note("the other members of the portfolio went on, and no verdict rests on this one alone")
-        .help(format!("please report it with this command:\ncargo ltlcheck solve {}", arguments.join(" ")))
+        .help(format!(
+            "please report it with this command:\ncargo ltlcheck solve {}",
+            arguments.join(" ")
+        ))
         .field("reproducer", bug.reproducer.clone())
 }
 

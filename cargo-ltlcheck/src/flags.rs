@@ -45,7 +45,8 @@ impl clap::FromArgMatches for LevelFlags {
         for (name, _, level, _) in LEVEL_FLAGS {
             let places = matches.indices_of(name).into_iter().flatten();
             let selectors = matches.get_many::<Selector>(name).into_iter().flatten();
-            given.extend(places.zip(selectors).map(|(place, &selector)| (place, (selector, level))));
+            given
+                .extend(places.zip(selectors).map(|(place, &selector)| (place, (selector, level))));
         }
         given.sort_by_key(|&(place, _)| place);
         Ok(Self(given.into_iter().map(|(_, flag)| flag).collect()))

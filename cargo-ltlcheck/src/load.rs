@@ -1,5 +1,6 @@
 //! Reads what discovery found into specs.
 
+#![allow(dead_code)]
 use std::num::NonZeroUsize;
 use std::ops::Range;
 use std::sync::Arc;
@@ -15,9 +16,27 @@ pub struct Loaded {
     pub spec: Spec,
     pub source: Arc<Source>,
 }
-impl Loaded { pub fn bytes(&self, span: Span) -> Range<usize> { span.range() } }
-pub enum Item { Spec(Box<Loaded>), Suite(Arc<Source>), Included {}, Broken(Vec<Diagnostic>), Unreadable(Unreadable) }
+impl Loaded {
+    pub fn bytes(&self, span: Span) -> Range<usize> {
+        span.start as usize..span.end as usize
+    }
+}
+pub enum Item {
+    Spec(Box<Loaded>),
+    Suite(Arc<Source>),
+    Included {},
+    Broken(Vec<Diagnostic>),
+    Unreadable(Unreadable),
+}
 pub struct Unreadable;
-impl Unreadable { pub fn at(self, level: Level) -> Diagnostic { Diagnostic::finding(Lint::Unreadable.name(), level, "") } }
-pub fn start_threads(_: Option<NonZeroUsize>) -> Result<(), Diagnostic> { Ok(()) }
-pub fn all(_: &mut Discovery) -> Vec<(Item, Levels)> { Vec::new() }
+impl Unreadable {
+    pub fn at(self, level: Level) -> Diagnostic {
+        Diagnostic::finding(Lint::Unreadable.name(), level, "")
+    }
+}
+pub fn start_threads(_: Option<NonZeroUsize>) -> Result<(), Diagnostic> {
+    Ok(())
+}
+pub fn all(_: &mut Discovery) -> Vec<(Item, Levels)> {
+    Vec::new()
+}

@@ -58,7 +58,8 @@ fn main() -> ExitCode {
         Command::Check(args) => check::run(args, &mut console),
         Command::Solve(args) => solve::run(args, &mut console),
     }));
-    let panicked = |_| Err(Diagnostic::new(Status::Bug, "ltlcheck panicked, which is a bug in it").into());
+    let panicked =
+        |_| Err(Diagnostic::new(Status::Bug, "ltlcheck panicked, which is a bug in it").into());
     for diagnostic in outcome.unwrap_or_else(panicked).err().iter().flatten() {
         console.report(diagnostic);
     }
@@ -73,10 +74,13 @@ fn parse_arguments() -> Result<Cli, clap::Error> {
     let matches = command.try_get_matches_from_mut(arguments.map(|(_, argument)| argument))?;
     if let Some(name) = matches.subcommand_name() {
         let given = |id: &str| matches.value_source(id) == Some(ValueSource::CommandLine);
-        let early = command.get_arguments().filter(|arg| matches.ids().any(|id| id == arg.get_id()));
+        let early =
+            command.get_arguments().filter(|arg| matches.ids().any(|id| id == arg.get_id()));
         let early = early.filter(|arg| !arg.is_global_set() && given(arg.get_id().as_str()));
-        if let Some(early) = early.map(ToString::to_string).next() {
-            let message = format!("`{early}` comes before the command `{name}`; put the command first");
+        let early = early.map(ToString::to_string).next();
+        if let Some(early) = early {
+            let message =
+                format!("`{early}` comes before the command `{name}`; put the command first");
             return Err(command.error(ErrorKind::ArgumentConflict, message));
         }
     }

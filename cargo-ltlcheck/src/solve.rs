@@ -53,10 +53,16 @@ pub struct Args {
 }
 
 /// Reads one of `choices` by its name.
-fn named<T: Copy + Send + Sync + 'static>(choices: &[(&'static str, T)]) -> impl TypedValueParser<Value = T> + use<T> {
+fn named<T: Copy + Send + Sync + 'static>(
+    choices: &[(&'static str, T)],
+) -> impl TypedValueParser<Value = T> + use<T> {
     let choices = choices.to_vec();
     PossibleValuesParser::new(choices.iter().map(|&(name, _)| name)).try_map(move |given| {
-        choices.iter().find(|(name, _)| *name == given).map(|&(_, value)| value).ok_or("unknown name")
+        choices
+            .iter()
+            .find(|(name, _)| *name == given)
+            .map(|&(_, value)| value)
+            .ok_or("unknown name")
     })
 }
 
@@ -65,7 +71,8 @@ pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
         return solve(args, &Source::new("<formula>", formula.clone()), console);
     }
     for path in &args.files {
-        let source = if path == Path::new("-") { Source::standard_input() } else { Source::read(path) };
+        let source =
+            if path == Path::new("-") { Source::standard_input() } else { Source::read(path) };
         let solved = source.map_err(Vec::from).and_then(|source| solve(args, &source, console));
         solved.err().iter().flatten().for_each(|error| console.report(error));
     }
@@ -97,25 +104,39 @@ fn read(args: &Args, source: &Arc<Source>) -> Result<(Formulas, Formula, Logic),
     let extension = source.path.extension().and_then(|extension| extension.to_str()).unwrap_or("");
     if matches!(extension, "toml" | "rs") {
         let error = Diagnostic::bad_input(format!("`{}` is not a formula file", source.name));
-        return Err(error.help(format!("to check its specs, run `cargo ltlcheck {}`", source.name)).into());
+        return Err(error
+            .help(format!("to check its specs, run `cargo ltlcheck {}`", source.name))
+            .into());
     }
     let syntax = args.syntax.unwrap_or_else(|| Syntax::of_extension(extension));
     let logic = args.logic.unwrap_or(if extension == "mltl" { Logic::Ltlf } else { Logic::Ltl });
     let (mut formulas, mut scope) = (Formulas::new(), Scope::new(logic));
     for signal in &args.signals {
         let declared = scope.declare(&mut formulas, signal);
-        declared.map_err(|errors| Diagnostic::from_syntax(&Source::new("--signal", signal.clone()), &errors))?;
+        declared.map_err(|errors| {
+            Diagnostic::from_syntax(&Source::new("--signal", signal.clone()), &errors)
+        })?;
     }
     let formula = scope.formula(&mut formulas, &source.text, syntax);
     let formula = formula.map_err(|errors| Diagnostic::from_syntax(source, &errors))?;
     Ok((formulas, formula, logic))
 }
 
-fn print_verdict(args: &Args, source: &Source, query: Query<'_>, verdict: &Verdict, console: &mut Console) {
+fn print_verdict(
+    args: &Args,
+    source: &Source,
+    query: Query<'_>,
+    verdict: &Verdict,
+    console: &mut Console,
+) {
     let (word, key, detail) = match verdict {
         Verdict::Sat(trace) => {
             let signals = || query.formulas.support(query.conjuncts);
-            ("sat", "witness", args.witness.then(|| syntax::print_trace(query.formulas, trace, &signals())))
+            (
+                "sat",
+                "witness",
+                args.witness.then(|| syntax::print_trace(query.formulas, trace, &signals())),
+            )
         }
         Verdict::Unsat(_) => ("unsat", "witness", None),
         Verdict::Unknown(undecided) => {
@@ -133,10 +154,17 @@ fn print_verdict(args: &Args, source: &Source, query: Query<'_>, verdict: &Verdi
         Verdict::Unknown(undecided) => ("unconfirmed_unsat", &undecided.unconfirmed[..]),
     };
     let human = || {
-        let mut lines = vec![if args.files.len() > 1 { format!("{word} {}", source.name) } else { word.to_owned() }];
+        let mut lines = vec![if args.files.len() > 1 {
+            format!("{word} {}", source.name)
+        } else {
+            word.to_owned()
+        }];
         lines.extend(detail.iter().map(|detail| format!("  {detail}")));
         if matches!(verdict, Verdict::Unknown(_)) && !members.is_empty() {
-            lines.push(format!("  {} answered unsat, which is not confirmed", members.join(" and ")));
+            lines.push(format!(
+                "  {} answered unsat, which is not confirmed",
+                members.join(" and ")
+            ));
         }
         lines.join("\n")
     };

@@ -57,13 +57,17 @@ struct Rules {
 impl Discovery {
     /// The workspace around the current directory; outside any, the `specs/` in it.
     pub fn add_workspace(&mut self, selection: &Selection) -> Result<(), Diagnostic> {
-        if selection.is_default() && self.rules(Path::new(".")).is_some_and(|rules| rules.package.is_none()) {
+        if selection.is_default()
+            && self.rules(Path::new(".")).is_some_and(|rules| rules.package.is_none())
+        {
             self.add_specs_of(Path::new(""));
             return Ok(());
         }
         let metadata = packages::metadata(selection.manifest_path.as_deref())?;
         let members = selection.members(&metadata)?;
-        if selection.is_whole() && metadata.root_package().is_none_or(|root| members.contains(&root)) {
+        if selection.is_whole()
+            && metadata.root_package().is_none_or(|root| members.contains(&root))
+        {
             self.add_specs_of(metadata.workspace_root.as_std_path());
         }
         self.add_packages(&metadata, &members);
@@ -72,7 +76,8 @@ impl Discovery {
 
     /// A file, which no `exclude` applies to, or a directory.
     pub fn add_path(&mut self, path: &Path) -> Result<(), Diagnostic> {
-        let kind = path.metadata().map_err(|error| source::cannot_read(&source::display(path), error))?;
+        let kind =
+            path.metadata().map_err(|error| source::cannot_read(&source::display(path), error))?;
         let manifest = if kind.is_dir() { path.join("Cargo.toml") } else { path.to_owned() };
         if manifest.ends_with("Cargo.toml") && manifest.is_file() {
             let metadata = packages::metadata(Some(&manifest))?;
@@ -108,17 +113,20 @@ impl Discovery {
     fn walk(&mut self, directory: &Path, extensions: &[&str]) {
         let wanted = |entry: &walkdir::DirEntry| {
             let holds = |name| entry.file_type().is_dir() && entry.path().join(name).exists();
-            entry.depth() == 0 || !(is_hidden(entry.path()) || holds("Cargo.toml") || holds("CACHEDIR.TAG"))
+            entry.depth() == 0
+                || !(is_hidden(entry.path()) || holds("Cargo.toml") || holds("CACHEDIR.TAG"))
         };
         let mut complete = true;
         let entries = WalkDir::new(directory).follow_links(true).sort_by_file_name();
         for entry in entries.into_iter().filter_entry(wanted) {
             match entry {
-                Ok(entry) if entry.file_type().is_dir() || !has_extension(entry.path(), extensions) => {}
+                Ok(entry)
+                    if entry.file_type().is_dir() || !has_extension(entry.path(), extensions) => {}
                 Ok(entry) if self.is_excluded(entry.path()) => complete = false,
                 Ok(entry) => self.add_file(entry.path()),
                 // An editor's lock file is a hidden link to nowhere.
-                Err(error) if error.loop_ancestor().is_some() || error.path().is_some_and(is_hidden) => {}
+                Err(error)
+                    if error.loop_ancestor().is_some() || error.path().is_some_and(is_hidden) => {}
                 Err(error) => {
                     let name = source::display(error.path().unwrap_or(directory));
                     let cause = error.io_error().map_or(error.to_string(), ToString::to_string);
@@ -135,7 +143,10 @@ impl Discovery {
     fn add_file(&mut self, path: &Path) {
         let Some(rules) = self.rules(&directory_of(path)) else { return };
         if has_extension(path, &["rs"]) {
-            let files = vec![(path.to_owned(), Outline::read(&Module::owning_its_directory(path.to_owned())))];
+            let files = vec![(
+                path.to_owned(),
+                Outline::read(&Module::owning_its_directory(path.to_owned())),
+            )];
             let names = rust::aliases(&files, macro_name(), false);
             for (path, mut outline) in files {
                 // Alone, a file does not say where its modules are.
@@ -149,16 +160,27 @@ impl Discovery {
 
     fn add_packages(&mut self, metadata: &Metadata, members: &[&Package]) {
         // A member that another depends on may export the macro under a new name.
-        let uses = |user: &Package, used: &Package| user.dependencies.iter().any(|d| d.name == used.name.as_str());
+        let uses = |user: &Package, used: &Package| {
+            user.dependencies.iter().any(|d| d.name == used.name.as_str())
+        };
         let mut relevant = metadata.workspace_packages();
-        relevant.retain(|package| members.iter().any(|member| member.id == package.id || uses(member, package)));
-        let mut files: HashMap<_, _> = relevant.par_iter().map(|package| (&package.id, rust::files(package))).collect();
-        let exported: Vec<_> = relevant.iter().map(|&p| (p, rust::aliases(&files[&p.id], macro_name(), true))).collect();
+        relevant.retain(|package| {
+            members.iter().any(|member| member.id == package.id || uses(member, package))
+        });
+        let mut files: HashMap<_, _> =
+            relevant.par_iter().map(|package| (&package.id, rust::files(package))).collect();
+        let exported: Vec<_> = relevant
+            .iter()
+            .map(|&p| (p, rust::aliases(&files[&p.id], macro_name(), true)))
+            .collect();
 
         for member in members {
             let directory = packages::directory(member);
             self.add_specs_of(directory);
-            let (Some(rules), Some(files)) = (self.rules(directory), files.remove(&member.id)) else { continue };
+            let (Some(rules), Some(files)) = (self.rules(directory), files.remove(&member.id))
+            else {
+                continue;
+            };
             let imported = exported.iter().filter(|(package, _)| uses(member, package));
             let known = imported.flat_map(|(_, names)| names.iter().cloned()).chain(macro_name());
             let names = rust::aliases(&files, known.collect(), false);
@@ -168,7 +190,13 @@ impl Discovery {
         }
     }
 
-    fn add_calls(&mut self, path: &Path, outline: Result<Outline, Diagnostic>, names: &BTreeSet<String>, rules: &Rules) {
+    fn add_calls(
+        &mut self,
+        path: &Path,
+        outline: Result<Outline, Diagnostic>,
+        names: &BTreeSet<String>,
+        rules: &Rules,
+    ) {
         if !self.seen.insert(identity(path)) {
             return;
         }
@@ -176,10 +204,14 @@ impl Discovery {
             Ok(outline) => outline,
             Err(error) => return self.errors.push(error),
         };
-        calls.retain(|call| names.contains(&call.name) && (call.name == "ltl" || !defined.contains(&call.name)));
+        calls.retain(|call| {
+            names.contains(&call.name) && (call.name == "ltl" || !defined.contains(&call.name))
+        });
         let base = rules.package.clone().unwrap_or_else(|| directory_of(path));
-        let calls = calls.into_iter().map(|call| Place::Call(Arc::clone(&source), call, base.clone()));
-        let missing = missing.into_iter().map(|bytes| Place::MissingModule(Arc::clone(&source), bytes));
+        let calls =
+            calls.into_iter().map(|call| Place::Call(Arc::clone(&source), call, base.clone()));
+        let missing =
+            missing.into_iter().map(|bytes| Place::MissingModule(Arc::clone(&source), bytes));
         self.sites.extend(calls.chain(missing).map(|place| Site { place, levels: rules.levels }));
     }
 
@@ -205,11 +237,13 @@ impl Discovery {
 
 impl Rules {
     fn around(directory: &Path) -> Result<Self, String> {
-        let settings = Settings::around(directory).map_err(|e| format!("{}: {}", source::display(&e.manifest), e.problem))?;
+        let settings = Settings::around(directory)
+            .map_err(|e| format!("{}: {}", source::display(&e.manifest), e.problem))?;
         let pattern = |(base, text): (PathBuf, String)| {
             let pattern = glob::Pattern::new(text.trim_start_matches("./").trim_matches('/'));
             let manifest = source::display(&base.join("Cargo.toml"));
-            let pattern = pattern.map_err(|error| format!("{manifest}: `{text}` in `exclude`: {}", error.msg))?;
+            let pattern = pattern
+                .map_err(|error| format!("{manifest}: `{text}` in `exclude`: {}", error.msg))?;
             Ok((identity(&base), pattern))
         };
         Ok(Self {
@@ -221,11 +255,14 @@ impl Rules {
 
     /// Whether a pattern matches `file` or a directory that holds it.
     fn excludes(&self, file: &Path) -> bool {
-        let options = glob::MatchOptions { require_literal_separator: true, ..glob::MatchOptions::new() };
+        let options =
+            glob::MatchOptions { require_literal_separator: true, ..glob::MatchOptions::new() };
         self.exclude.iter().any(|(base, pattern)| {
             let file = identity(&directory_of(file)).join(file.file_name().unwrap_or_default());
             let below = file.strip_prefix(base);
-            below.is_ok_and(|below| below.ancestors().any(|path| pattern.matches_path_with(path, options)))
+            below.is_ok_and(|below| {
+                below.ancestors().any(|path| pattern.matches_path_with(path, options))
+            })
         })
     }
 }
@@ -239,11 +276,15 @@ fn is_hidden(path: &Path) -> bool {
 }
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    path.extension().is_some_and(|own| extensions.iter().any(|&extension| own.eq_ignore_ascii_case(extension)))
+    path.extension()
+        .is_some_and(|own| extensions.iter().any(|&extension| own.eq_ignore_ascii_case(extension)))
 }
 
 fn directory_of(file: &Path) -> PathBuf {
-    file.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new(".")).to_owned()
+    file.parent()
+        .filter(|parent| !parent.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
+        .to_owned()
 }
 
 /// The same for every path to one file.
@@ -253,5 +294,9 @@ fn identity(path: &Path) -> PathBuf {
 
 /// `path` with no `..` in it, for showing.
 fn without_detours(path: &Path) -> PathBuf {
-    if path.components().any(|part| part == Component::ParentDir) { identity(path) } else { path.components().collect() }
+    if path.components().any(|part| part == Component::ParentDir) {
+        identity(path)
+    } else {
+        path.components().collect()
+    }
 }

@@ -83,10 +83,20 @@ impl Outline {
             missing: Vec::new(),
         };
         let beside = Module::owning_its_directory(module.file.clone()).directory;
-        let mut visitor = Visitor { outline, directory: module.directory.clone(), path_base: beside, context: Context::Code, public: false };
+        let mut visitor = Visitor {
+            outline,
+            directory: module.directory.clone(),
+            path_base: beside,
+            context: Context::Code,
+            public: false,
+        };
         let read = visitor.file(&source.text, module.included).map_err(|error| {
             let message = format!("cannot read `{}` as Rust", source.name);
-            Diagnostic::bad_input(message).within(&source).label(error.span().byte_range(), error.to_string(), true)
+            Diagnostic::bad_input(message).within(&source).label(
+                error.span().byte_range(),
+                error.to_string(),
+                true,
+            )
         });
         // Spans keep a copy of each text, and only byte ranges leave here.
         proc_macro2::extra::invalidate_current_thread_spans();
@@ -107,7 +117,8 @@ impl Visitor {
     fn file(&mut self, text: &str, included: bool) -> syn::Result<()> {
         // A shebang becomes a comment of the same length.
         let shebang = text.strip_prefix("#!").filter(|rest| !rest.trim_start().starts_with('['));
-        let tokens: TokenStream = shebang.map_or_else(|| text.parse(), |rest| format!("//{rest}").parse())?;
+        let tokens: TokenStream =
+            shebang.map_or_else(|| text.parse(), |rest| format!("//{rest}").parse())?;
         check_nesting(&tokens)?;
         if included {
             self.tokens(tokens);
@@ -121,7 +132,9 @@ impl Visitor {
     fn tokens(&mut self, tokens: TokenStream) {
         let trees: Vec<TokenTree> = tokens.clone().into_iter().collect();
         let declares = |tree: &TokenTree| matches!(tree, TokenTree::Ident(word) if word == "mod" || word == "use");
-        if trees.iter().any(declares) && let Ok(items) = syn::parse2(tokens) {
+        if trees.iter().any(declares)
+            && let Ok(items) = syn::parse2(tokens)
+        {
             return self.visit_file(&items);
         }
         for (at, tree) in trees.iter().enumerate() {
@@ -130,7 +143,9 @@ impl Visitor {
                 [.., TokenTree::Ident(name), TokenTree::Punct(bang)] if bang.as_char() == '!' => {
                     self.call(name, group.delim_span(), group.stream());
                 }
-                [.., TokenTree::Ident(rules), _, _] if rules == "macro_rules" => self.within(Context::MacroRules, group.stream()),
+                [.., TokenTree::Ident(rules), _, _] if rules == "macro_rules" => {
+                    self.within(Context::MacroRules, group.stream())
+                }
                 _ => self.tokens(group.stream()),
             }
         }
@@ -143,7 +158,12 @@ impl Visitor {
         self.context = outer;
     }
 
-    fn call(&mut self, name: &syn::Ident, brackets: proc_macro2::extra::DelimSpan, body: TokenStream) {
+    fn call(
+        &mut self,
+        name: &syn::Ident,
+        brackets: proc_macro2::extra::DelimSpan,
+        body: TokenStream,
+    ) {
         self.outline.calls.push(Call {
             name: name.unraw().to_string(),
             name_bytes: name.span().byte_range(),
@@ -151,9 +171,14 @@ impl Visitor {
             context: self.context,
             constant: None,
         });
-        if name == "include" && let Ok(path) = syn::parse2::<syn::LitStr>(body.clone()) {
-            let module = Module::owning_its_directory(self.outline.source.path.with_file_name(path.value()));
-            self.outline.modules.extend(module.file.is_file().then_some(Module { included: true, ..module }));
+        if name == "include"
+            && let Ok(path) = syn::parse2::<syn::LitStr>(body.clone())
+        {
+            let module =
+                Module::owning_its_directory(self.outline.source.path.with_file_name(path.value()));
+            self.outline
+                .modules
+                .extend(module.file.is_file().then_some(Module { included: true, ..module }));
         }
         if name != "ltl" {
             self.within(Context::MacroArguments, body);
@@ -218,10 +243,15 @@ impl Visit<'_> for Visitor {
             (self.directory, self.path_base) = outer;
             return;
         }
-        let mut modules: Vec<Module> = paths.into_iter().map(Module::owning_its_directory).collect();
+        let mut modules: Vec<Module> =
+            paths.into_iter().map(Module::owning_its_directory).collect();
         if !has("path") {
             let files = [own.with_extension("rs"), own.join("mod.rs")];
-            modules.extend(files.map(|file| Module { file, directory: own.clone(), included: false }));
+            modules.extend(files.map(|file| Module {
+                file,
+                directory: own.clone(),
+                included: false,
+            }));
         }
         modules.retain(|module| module.file.is_file());
         if modules.is_empty() && !has("cfg") && self.context == Context::Code {
@@ -239,7 +269,8 @@ fn paths_in(meta: &syn::Meta) -> Vec<String> {
             _ => Vec::new(),
         },
         syn::Meta::List(list) if list.path.is_ident("cfg_attr") => {
-            let inner = Punctuated::<syn::Meta, syn::Token![,]>::parse_terminated.parse2(list.tokens.clone());
+            let inner = Punctuated::<syn::Meta, syn::Token![,]>::parse_terminated
+                .parse2(list.tokens.clone());
             inner.iter().flatten().flat_map(paths_in).collect()
         }
         _ => Vec::new(),
@@ -251,7 +282,10 @@ fn check_nesting(tokens: &TokenStream) -> syn::Result<()> {
     while let Some(innermost) = open.last_mut() {
         match innermost.next() {
             Some(TokenTree::Group(group)) if open.len() > MAX_NESTING => {
-                return Err(syn::Error::new(group.span_open(), "the limit on nesting is 100,000 levels"));
+                return Err(syn::Error::new(
+                    group.span_open(),
+                    "the limit on nesting is 100,000 levels",
+                ));
             }
             Some(TokenTree::Group(group)) => open.push(group.stream().into_iter()),
             Some(_) => {}

@@ -39,11 +39,16 @@ impl Selection {
         for spec in self.packages.iter().chain(&self.exclude) {
             if !members.iter().any(|member| is_named(member, spec)) {
                 let names = members.iter().map(|member| member.name.as_str());
-                return Err(Diagnostic::bad_input(UnknownName::new("package", spec, names).to_string()));
+                return Err(Diagnostic::bad_input(
+                    UnknownName::new("package", spec, names).to_string(),
+                ));
             }
         }
-        let among = |specs: &[String], member: &Package| specs.iter().any(|spec| is_named(member, spec));
-        members.retain(|member| (self.is_whole() || among(&self.packages, member)) && !among(&self.exclude, member));
+        let among =
+            |specs: &[String], member: &Package| specs.iter().any(|spec| is_named(member, spec));
+        members.retain(|member| {
+            (self.is_whole() || among(&self.packages, member)) && !among(&self.exclude, member)
+        });
         members.sort_by_key(|member| &member.manifest_path);
         Ok(members)
     }
@@ -53,7 +58,8 @@ impl Selection {
 fn is_named(package: &Package, spec: &str) -> bool {
     let name = package.name.as_str();
     glob::Pattern::new(spec).is_ok_and(|pattern| pattern.matches(name))
-        || [&name.replace('-', "_"), &format!("{name}@{}", package.version), &package.id.repr].contains(&&spec.to_owned())
+        || [&name.replace('-', "_"), &format!("{name}@{}", package.version), &package.id.repr]
+            .contains(&&spec.to_owned())
 }
 
 /// The workspace of `manifest`, or of the current directory. Nothing is resolved, fetched or built.
@@ -68,7 +74,8 @@ pub fn metadata(manifest: Option<&Path>) -> Result<Metadata, Diagnostic> {
             other => other.to_string(),
         };
         let cause = anstream::adapter::strip_str(&cause).to_string();
-        Diagnostic::bad_input("Cargo cannot read the workspace").note(cause.trim().trim_start_matches("error: "))
+        Diagnostic::bad_input("Cargo cannot read the workspace")
+            .note(cause.trim().trim_start_matches("error: "))
     })
 }
 

@@ -22,7 +22,10 @@ pub fn files(package: &Package) -> Files {
             module.file = super::without_detours(&module.file);
         }
         pending.retain(|module| seen.insert(super::identity(&module.file)));
-        let read: Files = pending.par_drain(..).map(|module| (module.file.clone(), Outline::read(&module))).collect();
+        let read: Files = pending
+            .par_drain(..)
+            .map(|module| (module.file.clone(), Outline::read(&module)))
+            .collect();
         pending.extend(outlines(&read).flat_map(|outline| outline.modules.iter().cloned()));
         files.extend(read);
     }
@@ -32,7 +35,11 @@ pub fn files(package: &Package) -> Files {
 
 /// `known`, and whatever `files` rename those to; with `public`, only in a `pub use`.
 pub fn aliases(files: &Files, mut known: BTreeSet<String>, public: bool) -> BTreeSet<String> {
-    let renames = || outlines(files).flat_map(|outline| &outline.renames).filter(|rename| rename.public || !public);
+    let renames = || {
+        outlines(files)
+            .flat_map(|outline| &outline.renames)
+            .filter(|rename| rename.public || !public)
+    };
     while let Some(rename) = renames().find(|r| known.contains(&r.from) && !known.contains(&r.to)) {
         known.insert(rename.to.clone());
     }

@@ -22,7 +22,10 @@ impl Bug {
         let logic = if query.logic == Logic::Ltl { "ltl" } else { "ltlf" };
         let mut reproducer = vec!["--logic".to_owned(), logic.to_owned()];
         for signal in formulas.support(&[formula]).into_iter().map(|signal| &formulas[signal]) {
-            reproducer.extend(["--signal".to_owned(), format!("{signal}={}", print_domain(&signal.domain))]);
+            reproducer.extend([
+                "--signal".to_owned(),
+                format!("{signal}={}", print_domain(&signal.domain)),
+            ]);
         }
         reproducer.extend(["-f".to_owned(), print(&formulas, formula)]);
         Self { incident, reproducer }

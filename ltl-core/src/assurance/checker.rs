@@ -71,7 +71,8 @@ impl<'a> Checker<'a> {
         }
         if finding.properties.len() <= MAX_NAMED {
             let properties = finding.properties.iter().map(|&p| &self.spec.properties[p]);
-            let texts = properties.filter_map(|p| Some(format!("`{}`: {}", p.name, p.text.as_ref()?)));
+            let texts =
+                properties.filter_map(|p| Some(format!("`{}`: {}", p.name, p.text.as_ref()?)));
             finding.notes.splice(0..0, texts);
         }
         self.findings.push(finding);
@@ -123,8 +124,13 @@ impl<'a> Checker<'a> {
                 _ => format!("could not decide `{lint}` for {}", self.names(&properties)),
             };
             let mut finding = Finding::new(Lint::Undecided, level, properties, message);
-            let shown = finding.properties.iter().take(if lint == Lint::Inconsistent { 1 } else { MAX_NAMED });
-            finding.labels = shown.map(|&p| Label::primary(self.spec.properties[p].name_span, "")).collect();
+            let shown = finding.properties.iter().take(if lint == Lint::Inconsistent {
+                1
+            } else {
+                MAX_NAMED
+            });
+            finding.labels =
+                shown.map(|&p| Label::primary(self.spec.properties[p].name_span, "")).collect();
             finding.notes.push(limit.to_string());
             if level != Level::Allow {
                 self.findings.push(finding);

@@ -25,7 +25,8 @@ impl Checker<'_> {
                 Answer::Unsat(_) => continue,
                 Answer::Unknown(limit) => self.give_up(Lint::AssertionFails, property, limit),
                 Answer::Sat(witness) => {
-                    let message = format!("{} does not follow from the spec", self.describe(property));
+                    let message =
+                        format!("{} does not follow from the spec", self.describe(property));
                     let mut finding = self.about(Lint::AssertionFails, property, message);
                     let caption = "the spec allows this counterexample";
                     let evidence = self.evidence(failure, &witness, caption);
@@ -39,8 +40,10 @@ impl Checker<'_> {
 
     pub fn scenarios(&mut self) {
         for property in self.with_roles(&[Role::Possible, Role::Allowed, Role::Forbidden]) {
-            let (role, goal) = (self.spec.properties[property].role, self.spec.properties[property].formula);
-            let lint = if role == Role::Possible { Lint::Impossible } else { Lint::ExampleMismatch };
+            let (role, goal) =
+                (self.spec.properties[property].role, self.spec.properties[property].formula);
+            let lint =
+                if role == Role::Possible { Lint::Impossible } else { Lint::ExampleMismatch };
             if !self.begin(&[lint], property) {
                 continue;
             }
@@ -69,7 +72,8 @@ impl Checker<'_> {
             Answer::Sat(_) => {}
             Answer::Unknown(limit) => self.give_up(Lint::ExampleMismatch, property, limit),
             Answer::Unsat(core) => {
-                let note = "a forbidden trace must get past the assumptions, or it tests no requirement";
+                let note =
+                    "a forbidden trace must get past the assumptions, or it tests no requirement";
                 self.ruled_out(Lint::ExampleMismatch, property, core, Some(note));
             }
         }
@@ -97,7 +101,8 @@ impl Checker<'_> {
     fn evidence(&self, goal: Formula, witness: &Witness, caption: &str) -> Evidence {
         let formulas = &self.prover.formulas;
         let premises = self.with_roles(&[Role::Assume, Role::Require]);
-        let mut conjuncts: Vec<_> = premises.iter().map(|&p| self.spec.properties[p].formula).collect();
+        let mut conjuncts: Vec<_> =
+            premises.iter().map(|&p| self.spec.properties[p].formula).collect();
         conjuncts.push(goal);
         let trace = tidy(formulas, &conjuncts, &witness.trace);
 
@@ -123,7 +128,8 @@ impl Checker<'_> {
         let parts = Parts::new(formulas, property);
         let formula = |part: usize| parts.occurrences[part].formula;
         let evaluation = Evaluation::new(formulas, &[property.formula], trace);
-        let (Ok(evaluation), Some(root)) = (evaluation, parts.occurrences.len().checked_sub(1)) else {
+        let (Ok(evaluation), Some(root)) = (evaluation, parts.occurrences.len().checked_sub(1))
+        else {
             return Label::primary(property.span, "this can fail");
         };
         let descent = std::iter::successors(Some((root, None)), |&(part, step)| {
@@ -138,7 +144,8 @@ impl Checker<'_> {
                 _ => None,
             }
         });
-        let (part, step) = descent.filter(|&(part, _)| parts.is_written(part)).last().unwrap_or((root, None));
+        let (part, step) =
+            descent.filter(|&(part, _)| parts.is_written(part)).last().unwrap_or((root, None));
         let subject = self.quoted(parts.siblings(part).take(1).map(|_| formula(part)).collect());
         let when = step.map_or(String::new(), |step| format!(", as at step {step} below"));
         Label::primary(parts.occurrences[part].span, format!("{subject} can fail{when}"))

@@ -38,11 +38,17 @@ impl Checker<'_> {
                 _ => return Consistency::Consistent,
             }
         }
-        if self.findings.is_empty() { Consistency::ToleratedConflict } else { Consistency::Reported }
+        if self.findings.is_empty() {
+            Consistency::ToleratedConflict
+        } else {
+            Consistency::Reported
+        }
     }
 
     fn wants_consistency(&self, property: usize) -> bool {
-        [Lint::Inconsistent, Lint::Undecided].iter().all(|&l| self.level(l, property) != Level::Allow)
+        [Lint::Inconsistent, Lint::Undecided]
+            .iter()
+            .all(|&l| self.level(l, property) != Level::Allow)
     }
 
     /// Whether some premise never holds.
@@ -110,7 +116,8 @@ impl Checker<'_> {
                 [property] => format!("{} can never fail", self.describe(property)),
                 _ => format!("{} can never fail", self.names(&group)),
             };
-            let labels = group.iter().map(|&p| Label::primary(self.span(p), "every trace satisfies this"));
+            let labels =
+                group.iter().map(|&p| Label::primary(self.span(p), "every trace satisfies this"));
             let labels = labels.collect();
             self.report(Finding { labels, ..Finding::new(Lint::Tautology, level, group, message) });
         }

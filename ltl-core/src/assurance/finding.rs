@@ -44,7 +44,17 @@ pub struct Finding {
 impl Finding {
     pub(super) fn new(lint: Lint, level: Level, properties: Vec<usize>, message: String) -> Self {
         let (labels, notes) = (Vec::new(), Vec::new());
-        Self { lint, level, properties, message, labels, notes, help: None, evidence: None, reproducible: true }
+        Self {
+            lint,
+            level,
+            properties,
+            message,
+            labels,
+            notes,
+            help: None,
+            evidence: None,
+            reproducible: true,
+        }
     }
 
     pub(super) fn with_evidence(self, evidence: Evidence, raced: bool) -> Self {

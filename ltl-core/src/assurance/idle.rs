@@ -35,9 +35,11 @@ impl Checker<'_> {
         for idle in found {
             let level = self.level(lint, idle.property);
             // A requirement nearly always helps to imply its own variant, so it is no cause.
-            let cause = if lint == Lint::Vacuous { idle.others() } else { idle.core.properties.clone() };
+            let cause =
+                if lint == Lint::Vacuous { idle.others() } else { idle.core.properties.clone() };
             let repeats = |(blamed, at): &(Vec<usize>, Level)| {
-                level <= Level::Warn.max(*at) && (*blamed == cause || *blamed == idle.core.properties)
+                level <= Level::Warn.max(*at)
+                    && (*blamed == cause || *blamed == idle.core.properties)
             };
             if cause.is_empty() || !self.blamed.iter().any(repeats) {
                 groups.entry((level, cause)).or_default().push(idle);
@@ -46,7 +48,8 @@ impl Checker<'_> {
         for ((level, properties), group) in groups {
             let minimal = group.iter().any(|idle| idle.core.minimal);
             let raced = group.iter().any(|idle| idle.core.raced);
-            let finding = self.idle_finding(lint, level, &group, &Core { properties, minimal, raced });
+            let finding =
+                self.idle_finding(lint, level, &group, &Core { properties, minimal, raced });
             self.report(finding);
         }
     }
@@ -56,8 +59,12 @@ impl Checker<'_> {
         owners.dedup();
         let names = self.names(&owners);
         let (message, claim, help) = match (lint, owners.len()) {
-            (Lint::DeadTrigger, 1) => (format!("the trigger of {names} can never fire"), DEAD, DEAD_HELP),
-            (Lint::DeadTrigger, _) => (format!("the triggers of {names} can never fire"), DEAD, DEAD_HELP),
+            (Lint::DeadTrigger, 1) => {
+                (format!("the trigger of {names} can never fire"), DEAD, DEAD_HELP)
+            }
+            (Lint::DeadTrigger, _) => {
+                (format!("the triggers of {names} can never fire"), DEAD, DEAD_HELP)
+            }
             (_, 1) => (format!("a part of {names} does not matter"), VACUOUS, VACUOUS_HELP),
             (_, _) => (format!("parts of {names} do not matter"), VACUOUS, VACUOUS_HELP),
         };
@@ -68,9 +75,15 @@ impl Checker<'_> {
             finding.labels.push(Label::primary(span, format!("{} {claim}", self.quoted(members))));
         }
         finding.notes.push(match (lint, &cause.properties[..]) {
-            (Lint::DeadTrigger, []) => "no trace makes it true there, whatever the rest of the spec says".to_owned(),
-            (Lint::DeadTrigger, [_]) => format!("{} cannot hold once it fires", self.names(&cause.properties)),
-            (Lint::DeadTrigger, _) => format!("{} cannot hold together once it fires", self.names(&cause.properties)),
+            (Lint::DeadTrigger, []) => {
+                "no trace makes it true there, whatever the rest of the spec says".to_owned()
+            }
+            (Lint::DeadTrigger, [_]) => {
+                format!("{} cannot hold once it fires", self.names(&cause.properties))
+            }
+            (Lint::DeadTrigger, _) => {
+                format!("{} cannot hold together once it fires", self.names(&cause.properties))
+            }
             (_, []) => "the rest of the same formula already covers it".to_owned(),
             _ => format!("that follows from {}", self.names(&cause.properties)),
         });
@@ -84,7 +97,9 @@ impl Checker<'_> {
         let formulas = &self.prover.formulas;
         members.sort_unstable();
         members.dedup();
-        if members.is_empty() || members.iter().any(|&f| formulas.subformulas(&[f]).len() > MAX_QUOTED) {
+        if members.is_empty()
+            || members.iter().any(|&f| formulas.subformulas(&[f]).len() > MAX_QUOTED)
+        {
             return "this".to_owned();
         }
         listed(members.into_iter().map(|member| print(formulas, member)).collect())

@@ -59,5 +59,4 @@ impl Levels {
         let level = if level == Level::Warn { self.warnings.unwrap_or(level) } else { level };
         if self.compiling && lint == Lint::Undecided { level.min(Level::Warn) } else { level }
     }
-
 }

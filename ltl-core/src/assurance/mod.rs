@@ -19,7 +19,7 @@ mod vacuity;
 mod waveform;
 
 pub use bug::Bug;
-pub use finding::{ Evidence, Finding, Label, Report};
+pub use finding::{Evidence, Finding, Label, Report};
 pub use levels::{Levels, Selector};
 pub use lint::{Lint, UnknownName};
 pub use settings::{Settings, SettingsError};

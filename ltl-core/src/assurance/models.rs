@@ -153,7 +153,8 @@ fn overlay(formulas: &Formulas, top: &Trace, signals: &[SignalId], base: &Trace)
     let mut changes = Vec::new();
     for (signal, _) in formulas.signals() {
         let from = if signals.binary_search(&signal).is_ok() { top } else { base };
-        changes.extend(from.changes(signal).iter().map(|change| (change.step, signal, change.level)));
+        changes
+            .extend(from.changes(signal).iter().map(|change| (change.step, signal, change.level)));
     }
     changes.sort_unstable();
     let mut trace = Trace::new();

@@ -32,7 +32,9 @@ impl<'a> Parts<'a> {
             }
         }
         for part in (0..occurrences.len()).rev() {
-            let Some(always) = parts.conjuncts[part].or((part + 1 == occurrences.len()).then_some(false)) else {
+            let Some(always) =
+                parts.conjuncts[part].or((part + 1 == occurrences.len()).then_some(false))
+            else {
                 continue;
             };
             parts.conjuncts[part] = Some(always);
@@ -68,7 +70,8 @@ impl<'a> Parts<'a> {
 
     /// The other members of a family that the same text stands for.
     pub fn siblings(&self, part: usize) -> impl Iterator<Item = usize> {
-        let same_text = self.by_span.get(&self.occurrences[part].span).into_iter().flatten().copied();
+        let same_text =
+            self.by_span.get(&self.occurrences[part].span).into_iter().flatten().copied();
         // A family of one, or a parenthesis, can share a span with what it holds.
         same_text.filter(move |&other| {
             other != part && self.parent(other) != Some(part) && self.parent(part) != Some(other)
@@ -101,15 +104,23 @@ impl<'a> Parts<'a> {
         let (mut guarded, mut path) = (event, event);
         while let Some(parent) = self.parent(part).filter(|_| !self.is_conjunct(part)) {
             let node = match formulas[self.occurrences[parent].formula] {
-                Node::Connective(Connective::Implies, guard, _) if self.operands(parent).nth(1) == Some(part) => {
+                Node::Connective(Connective::Implies, guard, _)
+                    if self.operands(parent).nth(1) == Some(part) =>
+                {
                     guarded = formulas.and(guard, path);
                     formulas[guarded]
                 }
-                Node::Shift(Shift::Next | Shift::WeakNext, steps, _) => Node::Shift(Shift::Next, steps, path),
+                Node::Shift(Shift::Next | Shift::WeakNext, steps, _) => {
+                    Node::Shift(Shift::Next, steps, path)
+                }
                 Node::Shift(_, steps, _) => Node::Shift(Shift::Yesterday, steps, path),
-                Node::Unary(Unary::Always | Unary::Eventually, window, _) => Node::Unary(Unary::Eventually, window, path),
+                Node::Unary(Unary::Always | Unary::Eventually, window, _) => {
+                    Node::Unary(Unary::Eventually, window, path)
+                }
                 Node::Unary(_, window, _) => Node::Unary(Unary::Once, window, path),
-                Node::Binary(Binary::Since | Binary::Triggered, window, ..) => Node::Unary(Unary::Once, window, path),
+                Node::Binary(Binary::Since | Binary::Triggered, window, ..) => {
+                    Node::Unary(Unary::Once, window, path)
+                }
                 Node::Binary(_, window, ..) => Node::Unary(Unary::Eventually, window, path),
                 _ => formulas[path],
             };

@@ -208,13 +208,19 @@ impl<'a> Prover<'a> {
     }
 
     /// `given` pairs each conjunct with the property that it is, or is a part of.
-    fn decide(&mut self, goal: Option<Formula>, given: &[(usize, Formula)], effort: Effort) -> Answer {
+    fn decide(
+        &mut self,
+        goal: Option<Formula>,
+        given: &[(usize, Formula)],
+        effort: Effort,
+    ) -> Answer {
         if let Some(limit) = self.exhausted() {
             return Answer::Unknown(limit);
         }
         let conjuncts: Vec<_> = given.iter().map(|&(_, formula)| formula).chain(goal).collect();
         let left = self.budget.total_work.map_or(u64::MAX, |total| total - self.spent);
-        let mut verdict = self.solve(&conjuncts, &Options::reproducible(self.budget.work.min(left)));
+        let mut verdict =
+            self.solve(&conjuncts, &Options::reproducible(self.budget.work.min(left)));
         let race = self.race(effort).filter(|_| matches!(verdict, Verdict::Unknown(_)));
         if let Some(race) = &race {
             verdict = self.solve(&conjuncts, race);
@@ -229,7 +235,9 @@ impl<'a> Prover<'a> {
                 properties.dedup();
                 Answer::Unsat(Core { properties, minimal: false, raced })
             }
-            Verdict::Unknown(undecided) => Answer::Unknown(self.exhausted().unwrap_or(undecided.limit)),
+            Verdict::Unknown(undecided) => {
+                Answer::Unknown(self.exhausted().unwrap_or(undecided.limit))
+            }
         }
     }
 

@@ -16,7 +16,9 @@ pub(super) fn restates_types(formulas: &Formulas, tautology: Formula) -> bool {
             (Node::Unary(Unary::Always, None, f), true)
             | (Node::Unary(Unary::Eventually, None, f), false) => pending.push((f, truth)),
             (Node::Connective(Connective::And, f, g), true)
-            | (Node::Connective(Connective::Or, f, g), false) => pending.extend([(f, truth), (g, truth)]),
+            | (Node::Connective(Connective::Or, f, g), false) => {
+                pending.extend([(f, truth), (g, truth)])
+            }
             (Node::Compare(op, x, y), _) if is_at_an_end(formulas, op, x, y, truth) => {}
             (_, true) if lists_values(formulas, formula) => {}
             _ => return false,
@@ -56,12 +58,15 @@ fn lists_values(formulas: &Formulas, formula: Formula) -> bool {
         ),
         _ => false,
     };
-    formulas.subformulas(&[formula]).iter().all(is_listing) && formulas.support(&[formula]).len() == 1
+    formulas.subformulas(&[formula]).iter().all(is_listing)
+        && formulas.support(&[formula]).len() == 1
 }
 
 fn signal_and_other(formulas: &Formulas, x: Term, y: Term) -> Option<(SignalId, TermNode)> {
     match (formulas[x], formulas[y]) {
-        (TermNode::Signal(signal), other) | (other, TermNode::Signal(signal)) => Some((signal, other)),
+        (TermNode::Signal(signal), other) | (other, TermNode::Signal(signal)) => {
+            Some((signal, other))
+        }
         _ => None,
     }
 }

@@ -121,7 +121,8 @@ impl Editor<'_> {
         let mut draft = self.best.clone();
         edit(&mut draft);
         let evaluation = Evaluation::new(self.formulas, self.conjuncts, &draft.trace(self.signals));
-        let holds = evaluation.is_ok_and(|e| self.conjuncts.iter().all(|&f| e.at(f, 0) == Some(true)));
+        let holds =
+            evaluation.is_ok_and(|e| self.conjuncts.iter().all(|&f| e.at(f, 0) == Some(true)));
         if holds {
             (self.best, self.improved) = (draft, true);
         }

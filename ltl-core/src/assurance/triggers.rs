@@ -21,13 +21,18 @@ impl Checker<'_> {
         let mut found = Vec::new();
         for property in self.with_roles(&[Role::Assume, Role::Require, Role::Assert]) {
             // Even where dead triggers are allowed, they must not come back as `vacuous`.
-            if self.settled[property] || !self.begin(&[Lint::DeadTrigger, Lint::Vacuous], property) {
+            if self.settled[property] || !self.begin(&[Lint::DeadTrigger, Lint::Vacuous], property)
+            {
                 continue;
             }
             let before = found.len();
             if let Err(limit) = self.dead_triggers_of(property, &mut found) {
                 let allowed = self.level(Lint::DeadTrigger, property) == crate::spec::Level::Allow;
-                self.give_up(if allowed { Lint::Vacuous } else { Lint::DeadTrigger }, property, limit);
+                self.give_up(
+                    if allowed { Lint::Vacuous } else { Lint::DeadTrigger },
+                    property,
+                    limit,
+                );
                 self.settled[property] = true;
             }
             self.settled[property] |= found.len() > before;
@@ -52,7 +57,12 @@ impl Checker<'_> {
                     Answer::Unknown(limit) => return Err(limit),
                     Answer::Unsat(core) => {
                         let member = parts.siblings(owner).next().map(|_| event);
-                        dead.push(Idle { property, span, member, core: self.prover.shrink(Some(fires), core) });
+                        dead.push(Idle {
+                            property,
+                            span,
+                            member,
+                            core: self.prover.shrink(Some(fires), core),
+                        });
                         silenced[part] = true;
                     }
                 }
@@ -70,7 +80,9 @@ impl Checker<'_> {
     fn triggers(&mut self, _property: usize, parts: &Parts<'_>, owner: usize) -> Vec<Trigger> {
         let node = self.spec.formulas[parts.occurrences[owner].formula];
         match (node, parts.operands(owner).next()) {
-            (Node::Connective(Connective::Implies, event, _), Some(left)) if parts.is_written(left) => {
+            (Node::Connective(Connective::Implies, event, _), Some(left))
+                if parts.is_written(left) =>
+            {
                 vec![Trigger { owner, span: parts.occurrences[left].span, event }]
             }
             _ => Vec::new(),

@@ -40,12 +40,13 @@ impl Checker<'_> {
     fn vacuous_part(&mut self, property: usize, anything: Formula) -> Result<Option<Idle>, Limit> {
         let (formulas, written) = (&self.spec.formulas, &self.spec.properties[property]);
         let parts = Parts::new(formulas, written);
-let subject = Subject { polarities: polarities(formulas, &parts), parts, anything };
+        let subject = Subject { polarities: polarities(formulas, &parts), parts, anything };
         let parts = &subject.parts;
         let mut matters = vec![false; parts.occurrences.len()];
         for (part, occurrence) in parts.occurrences.iter().enumerate() {
             let is_constant = matches!(formulas[occurrence.formula], Node::Const(_));
-            if !matters[part] && parts.is_written(part) && !parts.is_conjunct(part) && !is_constant {
+            if !matters[part] && parts.is_written(part) && !parts.is_conjunct(part) && !is_constant
+            {
                 match self.implied_without(&subject, part)? {
                     None => matters[part] = true,
                     Some(proof) => {
@@ -91,7 +92,11 @@ let subject = Subject { polarities: polarities(formulas, &parts), parts, anythin
     }
 
     /// If `part` does not matter: the goal that shows it by being ruled out, and what rules it out.
-    fn implied_without(&mut self, subject: &Subject<'_>, part: usize) -> Result<Option<(Formula, Core)>, Limit> {
+    fn implied_without(
+        &mut self,
+        subject: &Subject<'_>,
+        part: usize,
+    ) -> Result<Option<(Formula, Core)>, Limit> {
         self.prover.exhausted().map_or(Ok(()), Err)?;
         let formulas = &mut self.prover.formulas;
         let hardest = match subject.polarities[part] {
@@ -122,7 +127,9 @@ fn polarities(formulas: &Formulas, parts: &Parts<'_>) -> Vec<Polarity> {
         let Polarity { positive, negative } = all[part];
         for (place, operand) in parts.operands(part).enumerate() {
             let (positive, negative) = match (formulas[parts.occurrences[part].formula], place) {
-                (Node::Not(_), _) | (Node::Connective(Connective::Implies, ..), 0) => (negative, positive),
+                (Node::Not(_), _) | (Node::Connective(Connective::Implies, ..), 0) => {
+                    (negative, positive)
+                }
                 (Node::Connective(Connective::Iff | Connective::Xor, ..), _) => (true, true),
                 _ => (positive, negative),
             };
