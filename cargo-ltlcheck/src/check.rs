@@ -14,6 +14,7 @@ use crate::discover::{Discovery, Selection};
 use crate::findings;
 use crate::flags::{LevelFlags, Limits};
 use crate::load::{self, Item, Loaded};
+use crate::snapshots::Snapshots;
 
 /// What one query gets on the fixed schedule: about a second.
 const WORK_PER_QUERY: u64 = 50_000_000;
@@ -23,6 +24,9 @@ pub struct Args {
     /// Spec files, Rust files or directories to check instead of the workspace
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// Accept new and changed snapshots, and delete those that nothing has
+    #[arg(long)]
+    bless: bool,
     #[command(flatten)]
     limits: Limits,
     #[command(flatten)]
@@ -34,6 +38,7 @@ pub struct Args {
 pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
     let started = Instant::now();
     load::start_threads(args.limits.jobs)?;
+    let mut snapshots = Snapshots::new(args.bless)?;
     let mut discovery = Discovery::default();
     if args.paths.is_empty() {
         discovery.add_workspace(&args.selection)?;
@@ -66,6 +71,8 @@ pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
     let budget =
         Budget { work: WORK_PER_QUERY, total_work: None, race: Some(args.limits.options()) };
     let queries = lint_all(&specs, &budget, console);
+    suites.iter().for_each(|source| snapshots.saw(&source.path));
+    snapshots.report_orphans(&discovery.walked, console);
 
     let properties = specs.iter().map(|(loaded, _)| loaded.spec.properties.len()).sum();
     let (errors, warnings) = (console.errors, console.warnings);

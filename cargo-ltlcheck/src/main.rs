@@ -7,6 +7,7 @@ mod discover;
 mod findings;
 mod flags;
 mod load;
+mod snapshots;
 mod solve;
 mod source;
 mod status;
