@@ -1,15 +1,24 @@
 //! The spec model, which TOML files and `ltl!` blocks are both read into.
+//!
+//! ```
+//! use ltl_core::spec::{Role, Spec};
+//!
+//! let spec = Spec::from_toml("bus", r#"require.served = "G(request -> F grant)""#).unwrap();
+//! assert_eq!((&*spec.properties[0].name, spec.properties[0].role), ("served", Role::Require));
+//! ```
 
-use crate::formula::{Formula, Formulas, Logic};
+mod draft;
+mod file;
+#[cfg(feature = "tokens")]
+mod tokens;
 
-/// A stretch of the source that a spec was read from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Span {
-    /// The first byte; in Rust tokens, the first token.
-    pub start: u32,
-    /// One past the last.
-    pub end: u32,
-}
+pub use file::is_suite;
+#[cfg(feature = "tokens")]
+pub use tokens::{Binding, Block, Body, Invocation};
+
+use crate::formula::{Formula, Formulas, Logic, SignalId};
+use crate::syntax::Scope;
+pub use crate::syntax::{Occurrence, Origin, Span, Trigger};
 
 /// Named properties and example traces over one set of signals.
 #[derive(Clone, Debug)]
@@ -22,6 +31,34 @@ pub struct Spec {
     pub formulas: Formulas,
     /// In source order.
     pub properties: Vec<Property>,
+    /// The signals that it declares, in source order. With none, every name that it uses is a bool.
+    pub declared: Vec<Declared>,
+    /// Its names, for reading further formulas and traces over [`Self::formulas`].
+    pub scope: Scope,
+}
+
+/// The declaration of a signal, or of an array of them.
+#[derive(Clone, Debug)]
+pub struct Declared {
+    /// The name.
+    pub name: String,
+    /// Where the name is.
+    pub span: Span,
+    /// The signal, or the array's elements.
+    pub signals: Vec<SignalId>,
+    /// The field of a recorded trace that it is read from, if that is not its name.
+    pub field: Option<String>,
+    /// What it is at a step for which a recorded trace gives no value.
+    pub missing: Missing,
+}
+
+/// What a signal is at a step for which a recorded trace gives no value.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Missing {
+    /// Whether it keeps its last value, if it has had one.
+    pub holds: bool,
+    /// The level that it takes otherwise. With none, the trace is in error.
+    pub level: Option<u64>,
 }
 
 /// What a property claims.
@@ -39,6 +76,22 @@ pub enum Role {
     Allowed,
     /// A trace that the assumptions allow and the requirements rule out.
     Forbidden,
+}
+
+impl Role {
+    /// Every role.
+    pub const ALL: [Self; 6] =
+        [Self::Assume, Self::Require, Self::Assert, Self::Possible, Self::Allowed, Self::Forbidden];
+
+    /// Its table in a spec file, and its keyword in `ltl!`.
+    pub fn name(self) -> &'static str {
+        ["assume", "require", "assert", "possible", "allowed", "forbidden"][self as usize]
+    }
+
+    /// Whether its properties are written as traces.
+    pub fn is_example(self) -> bool {
+        matches!(self, Self::Allowed | Self::Forbidden)
+    }
 }
 
 /// How seriously a lint is taken.
@@ -72,29 +125,6 @@ pub struct Property {
     pub levels: Vec<(String, Span, Level)>,
     /// The formula as a tree, operands first and the root last. Empty for an example trace.
     pub occurrences: Vec<Occurrence>,
-}
-
-/// One place where a subformula stands in a property.
-#[derive(Clone, Copy, Debug)]
-pub struct Occurrence {
-    /// The subformula.
-    pub formula: Formula,
-    /// Where it was written. The members of a family share their spans, and the inside of a
-    /// definition points into the definition.
-    pub span: Span,
-    /// The occurrences of its node's operands, left to right, as indices into the same list.
-    pub operands: [Option<u32>; 2],
-    /// Whether the user wrote it.
-    pub origin: Origin,
-}
-
-/// Where an occurrence came from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Origin {
-    /// The user wrote it.
-    Written,
-    /// The user wrote it as a pattern's trigger.
-    Trigger,
-    /// It is a part of what `rose`, a family or a pattern expands to, and has that construct's span.
-    Expanded,
+    /// The triggers of the patterns in it.
+    pub triggers: Vec<Trigger>,
 }

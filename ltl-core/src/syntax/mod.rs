@@ -37,7 +37,7 @@ use elaborate::Elaborator;
 pub(crate) use errors::Errors;
 use errors::Failure;
 use grammar::Grammar;
-pub use occurrence::{Occurrence, Origin};
+pub use occurrence::{Occurrence, Origin, Trigger};
 use parser::Parser;
 pub use print::{Inexpressible, print, print_domain, print_in, print_parenthesised, print_signal};
 pub(crate) use scope::Host;
@@ -200,12 +200,13 @@ impl Scope {
         formulas: &mut Formulas,
         text: &Text<'_>,
         errors: &mut Errors,
-    ) -> Option<(Formula, Vec<Occurrence>)> {
+    ) -> Option<(Formula, Vec<Occurrence>, Vec<Trigger>)> {
         let program = Parser::new(text, Syntax::Native, self).whole();
         let program = program.map_err(|error| errors.push(error)).ok()?;
         let mut elaborator = Elaborator::new(self, formulas, errors);
         elaborator.occurrences = Some(Vec::new());
-        elaborator.formula(&program, text.whole()).zip(elaborator.occurrences)
+        let formula = elaborator.formula(&program, text.whole())?;
+        Some((formula, elaborator.occurrences?, elaborator.triggers))
     }
 }
 

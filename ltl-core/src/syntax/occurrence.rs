@@ -25,8 +25,17 @@ pub struct Occurrence {
 pub enum Origin {
     /// The user wrote it, perhaps as a whole family, pattern or `rose(…)`.
     Written,
-    /// The user wrote it as a pattern's trigger.
-    Trigger,
     /// It is a part of what `rose`, a family or a pattern expands to, and has that construct's span.
     Expanded,
+}
+
+/// A slot of a pattern that must occur for the pattern to demand anything.
+#[derive(Clone, Copy, Debug)]
+pub struct Trigger {
+    /// The whole pattern, as an index into the occurrences.
+    pub pattern: u32,
+    /// Where the slot was written.
+    pub span: Span,
+    /// Holds where the pattern stands if the slot occurs, then or later, within the pattern's scope.
+    pub fires: Formula,
 }

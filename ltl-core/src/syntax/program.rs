@@ -8,6 +8,7 @@ use super::Span;
 use super::grammar::{Infix, Prefix};
 use super::scope::Symbol;
 use crate::formula::{Connective, Decimal};
+use crate::patterns::Pattern;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Program {
@@ -17,6 +18,7 @@ pub(crate) struct Program {
     pub(super) fixed_ranges: Vec<Range<usize>>,
     pub(super) numbers: Vec<Decimal>,
     pub(super) families: Vec<Family>,
+    pub(super) patterns: Vec<Worded>,
 }
 
 /// An operator, and where it stands together with its operands.
@@ -42,6 +44,18 @@ pub(super) enum Op {
     Call(Function),
     /// An index into [`Program::families`]. Unlike the others, it comes before its operand.
     Family(u32),
+    /// An index into [`Program::patterns`]. Its operands are its slots' propositions, as written.
+    Pattern(u32),
+}
+
+/// `response(Q responds to P within 5, after L)`.
+#[derive(Clone, Debug)]
+pub(super) struct Worded {
+    /// Each proposition is its place among the operands. The number is not filled in.
+    pub pattern: Pattern<usize>,
+    pub number: Option<Fixed>,
+    /// For each operand, where the whole of its slot stands.
+    pub slots: Vec<Span>,
 }
 
 /// An expression that must be constant: an index, a bound, the end of a range or a guard.

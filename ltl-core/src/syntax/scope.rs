@@ -20,7 +20,7 @@ pub struct Scope {
     entries: Vec<Entry>,
     pub(super) elements: FxHashMap<(Symbol, u32), SignalId>,
     pub(super) definitions: Vec<Definition>,
-    pub(super) host: Host,
+    pub(crate) host: Host,
     /// How many nodes have been built or skipped, for the limit on a whole spec.
     pub(super) spent: usize,
     has_declarations: bool,

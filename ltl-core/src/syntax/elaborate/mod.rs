@@ -4,6 +4,7 @@
 //! mistake is reported, and once.
 
 mod names;
+mod pattern;
 mod terms;
 
 use std::sync::Arc;
@@ -14,7 +15,7 @@ use super::program::{Fixed, Function, Item, Op, Program};
 use super::scope::{Meaning, Symbol};
 use super::unroll::{Cursor, Event, measure};
 use super::{
-    Diagnostic, Errors, Failure, MAX_NODES, Occurrence, Origin, Scope, Span, too_many_nodes,
+    Diagnostic, Errors, Failure, MAX_NODES, Occurrence, Origin, Scope, Span, Trigger, too_many_nodes,
 };
 use crate::formula::{
     Connective, Decimal, Formula, Formulas, Interval, Node, Shift, SignalId, Term, Unary,
@@ -57,6 +58,7 @@ pub(super) struct Elaborator<'a> {
     pub errors: &'a mut Errors,
     /// Kept only for a spec's properties.
     pub occurrences: Option<Vec<Occurrence>>,
+    pub triggers: Vec<Trigger>,
     stack: Vec<Operand>,
 }
 
@@ -69,7 +71,7 @@ struct Inlined {
 
 impl<'a> Elaborator<'a> {
     pub fn new(scope: &'a mut Scope, formulas: &'a mut Formulas, errors: &'a mut Errors) -> Self {
-        Self { scope, formulas, errors, occurrences: None, stack: Vec::new() }
+        Self { scope, formulas, errors, occurrences: None, triggers: Vec::new(), stack: Vec::new() }
     }
 
     /// The formula that `program`, written at `span`, stands for.
@@ -230,6 +232,12 @@ impl<'a> Elaborator<'a> {
                     &[f, g],
                     span,
                 )
+            }
+            Op::Pattern(index) => {
+                let worded = &program.patterns[index as usize];
+                let constants = Constants { scope: self.scope, program, variables };
+                let number = worded.number.map(|fixed| constants.count(fixed, "a bound"));
+                self.pattern(worded, number.unwrap_or(Ok(0)), span)?
             }
             Op::Family(_) => unreachable!("the cursor runs families"),
         };

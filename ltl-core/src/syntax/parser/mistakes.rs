@@ -1,6 +1,7 @@
 //! What the parser says when it cannot go on.
 
 use super::{Parser, could_be_operators};
+use crate::patterns::Class;
 use crate::syntax::diagnostic::{code, excerpt, one_of};
 use crate::syntax::grammar::{Infix, Kind};
 use crate::syntax::lexer::Token;
@@ -146,12 +147,20 @@ impl<'a> Parser<'a> {
         if self.scope.is_array(name.text) {
             return error.help(format!("an element is written `{}[i]`", excerpt(name.text)));
         }
+        if Class::from_word(name.text).is_some() {
+            let example = format!("absence({}(a, b))", name.text);
+            return error.help(format!("it fills a whole slot of a pattern, as in `{example}`"));
+        }
         if self.is_declared(name) {
             return error.help("an operator such as `&` is missing before the `(`");
         }
-        let error = self.misspelt_prefix(error, name).did_you_mean(name.text, functions);
+        let patterns = ["absence", "existence", "universality", "precedence", "response"];
+        let known = functions.into_iter().chain(patterns).chain(Class::ALL.map(Class::word));
+        let error = self.misspelt_prefix(error, name).did_you_mean(name.text, known);
         if error.helps.is_empty() {
-            error.note(format!("a function is {}", one_of(functions)))
+            error
+                .note(format!("a function is {}", one_of(functions)))
+                .note(format!("a pattern is {}", one_of(patterns)))
         } else {
             error
         }

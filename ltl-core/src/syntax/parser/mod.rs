@@ -5,6 +5,7 @@
 
 mod mistakes;
 mod operand;
+mod pattern;
 
 use std::mem;
 
@@ -16,6 +17,7 @@ use super::program::{Fixed, Function, Item, Op, Program};
 use super::scope::Symbol;
 use super::{Diagnostic, MAX_NESTING, MAX_NODES, Scope, Span, Syntax, Text};
 use crate::formula::Binary;
+use crate::patterns::Class;
 
 type Parsed<T = ()> = Result<T, Diagnostic>;
 
@@ -32,6 +34,8 @@ pub(super) struct Parser<'a> {
     operands: Vec<Span>,
     /// The variables of the open families, outermost first.
     variables: Vec<Symbol>,
+    /// The patterns being read, outermost first.
+    patterns: Vec<pattern::Open>,
     open_groups: usize,
     open_prefixes: usize,
     in_fixed: bool,
@@ -50,6 +54,10 @@ enum Pending {
     Group,
     /// With the number of arguments already read.
     Call(Function, usize),
+    /// A slot of the last of [`Parser::patterns`].
+    Slot,
+    /// `any_of(…)` or the like in such a slot.
+    Composite(Class),
 }
 
 impl<'a> Parser<'a> {
@@ -66,6 +74,7 @@ impl<'a> Parser<'a> {
             pending: Vec::new(),
             operands: Vec::new(),
             variables: Vec::new(),
+            patterns: Vec::new(),
             open_groups: 0,
             open_prefixes: 0,
             in_fixed: false,
@@ -134,6 +143,7 @@ impl<'a> Parser<'a> {
         loop {
             if let Kind::Infix(op) = self.token.kind
                 && (self.open_groups > groups || level_of(op).0 > level)
+                && !self.ends_slot(self.token)
             {
                 self.infix(op, floor)?;
                 self.operand()?;
@@ -168,7 +178,7 @@ impl<'a> Parser<'a> {
             Pending::Prefix(..) => Some(PREFIX_LEVEL),
             Pending::Infix(op, ..) => Some((self.syntax.grammar().level)(op).0),
             Pending::Family(_) => Some(0),
-            Pending::Group | Pending::Call(..) => None,
+            Pending::Group | Pending::Call(..) | Pending::Slot | Pending::Composite(_) => None,
         }
     }
 
@@ -227,7 +237,7 @@ impl<'a> Parser<'a> {
                 self.operands.push(at.to(last));
                 Ok(())
             }
-            Pending::Group | Pending::Call(..) => unreachable!("brackets have no level"),
+            _ => unreachable!("brackets have no level"),
         }
     }
 
@@ -235,6 +245,16 @@ impl<'a> Parser<'a> {
     fn continue_group(&mut self) -> Parsed {
         let Some((pending, open)) = self.pending.pop() else { return Ok(()) };
         match (pending, self.token.kind) {
+            (Pending::Slot, _) => self.finish_slot(Class::Single, open),
+            (Pending::Composite(_), Kind::Comma) => {
+                self.pending.push((pending, open));
+                self.advance();
+                self.operand()
+            }
+            (Pending::Composite(class), Kind::Close) => {
+                self.advance();
+                self.finish_slot(class, open)
+            }
             (Pending::Call(function, read), Kind::Comma) => {
                 self.pending.push((Pending::Call(function, read + 1), open));
                 self.advance();
@@ -264,8 +284,8 @@ impl<'a> Parser<'a> {
 
     fn open(&mut self, pending: Pending, span: Span) -> Parsed {
         let open = match pending {
-            Pending::Group | Pending::Call(..) => &mut self.open_groups,
-            _ => &mut self.open_prefixes,
+            Pending::Prefix(..) | Pending::Family(_) => &mut self.open_prefixes,
+            _ => &mut self.open_groups,
         };
         *open += 1;
         if *open > MAX_NESTING {

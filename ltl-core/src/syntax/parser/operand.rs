@@ -2,6 +2,7 @@
 
 use super::{Parsed, Parser, Pending, mistakes};
 use crate::formula::{Connective, Decimal, ParseDecimalError};
+use crate::patterns::Phrase;
 use crate::syntax::diagnostic::code;
 use crate::syntax::grammar::{Kind, MINUS, Prefix};
 use crate::syntax::lexer::Token;
@@ -79,6 +80,7 @@ impl<'a> Parser<'a> {
     /// Whether `next` can only be the bounds or the operand of `word`.
     fn is_applied(&self, word: &str, next: Token<'_>) -> bool {
         !self.in_fixed
+            && !self.ends_slot(next)
             && match next.kind {
                 Kind::OpenBracket => !self.scope.is_array(word),
                 Kind::Name | Kind::Quoted | Kind::Number | Kind::Truth(_) => true,
@@ -166,6 +168,9 @@ impl<'a> Parser<'a> {
     }
 
     fn call(&mut self, name: Token<'a>) -> Parsed {
+        if let Some(phrase) = Phrase::start(name.text).filter(|_| !self.in_fixed) {
+            return self.start_pattern(phrase, name.span);
+        }
         let Some(function) = Function::ALL.into_iter().find(|known| known.name() == name.text)
         else {
             return Err(self.unknown_function(name));
