@@ -87,7 +87,8 @@ impl Draft<'_> {
             }
             let read = if role.is_example() {
                 let steps = Steps::read(&body, &mut scope, &mut formulas, &mut self.errors);
-                steps.map(|steps| (steps.formula(&mut formulas, self.logic), Vec::new(), Vec::new()))
+                steps
+                    .map(|steps| (steps.formula(&mut formulas, self.logic), Vec::new(), Vec::new()))
             } else {
                 scope.property(&mut formulas, &body, &mut self.errors)
             };
@@ -117,6 +118,10 @@ fn level_of(domain: &Domain, text: &str, span: Span) -> Result<u64, Diagnostic> 
     value.and_then(|value| domain.level(value)).ok_or_else(|| {
         let message = format!("{} is not a value of {}", code(text), code(&print_domain(domain)));
         let error = Diagnostic::new(span, message);
-        if text == "hold" { error.help("to keep the last value, write `hold = true`") } else { error }
+        if text == "hold" {
+            error.help("to keep the last value, write `hold = true`")
+        } else {
+            error
+        }
     })
 }

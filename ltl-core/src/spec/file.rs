@@ -97,7 +97,8 @@ impl<'a> Reader<'a> {
                 _ => {
                     // Whatever it was meant to declare must not be missed in every formula.
                     let names = value.get_ref().as_table().into_iter().flatten();
-                    let names = names.filter(|_| !Role::ALL.iter().any(|role| is_like(word, *role)));
+                    let names =
+                        names.filter(|_| !Role::ALL.iter().any(|role| is_like(word, *role)));
                     self.draft.declarations.broken.extend(names.map(|(key, _)| name(key)));
                     return Err(unknown_entry(key, value));
                 }
@@ -135,7 +136,9 @@ impl<'a> Reader<'a> {
                         let text = self.expression(value)?.content().to_owned();
                         recording.missing = Some((text, value.span().into()));
                     }
-                    _ => return Err(unknown_key(&name, key, &["type", "field", "missing", "hold"])),
+                    _ => {
+                        return Err(unknown_key(&name, key, &["type", "field", "missing", "hold"]));
+                    }
                 }
             }
             of = required(&name, entries, "type")?;
@@ -152,7 +155,10 @@ impl<'a> Reader<'a> {
                 let variant = |value| Ok((string(value)?.to_owned(), Value::span(value).into()));
                 let variants = variants.iter().map(variant).collect::<Read<_>>();
                 let help = "a list names the values of an enum; a range is written `\"0..=7\"`";
-                Ok(TypeText::Variants(variants.map_err(|error| error.help(help))?, value.span().into()))
+                Ok(TypeText::Variants(
+                    variants.map_err(|error| error.help(help))?,
+                    value.span().into(),
+                ))
             }
             DeValue::String(_) => self.text(value).map(TypeText::Text),
             _ => Err(mismatch("a type", value)
@@ -177,11 +183,14 @@ impl<'a> Reader<'a> {
             body = required(&name, entries, main)?;
         }
         let body = self.text(body).map_err(|error| match &*name.text {
-            "allow" | "warn" | "deny" => error.help("levels for the whole spec go above its first table"),
+            "allow" | "warn" | "deny" => {
+                error.help("levels for the whole spec go above its first table")
+            }
             _ => error,
         })?;
         if name.text == "logic" && matches!(body.content(), "ltl" | "ltlf" | "mltl") {
-            let message = format!("`logic` is inside `[{}]`, where it would be a property", role.name());
+            let message =
+                format!("`logic` is inside `[{}]`, where it would be a property", role.name());
             return Err(Diagnostic::new(name.span, message).help("move it above the first table"));
         }
         self.draft.properties.push(Written { name, role, body, text, levels: set });
@@ -235,7 +244,8 @@ fn name(key: &Key<'_>) -> Name {
 
 fn table<'a>(value: &'a Value<'a>) -> Read<&'a DeTable<'a>> {
     value.get_ref().as_table().ok_or_else(|| {
-        mismatch("a table", value).help("write a header such as `[require]`, and under it `name = \"…\"`")
+        mismatch("a table", value)
+            .help("write a header such as `[require]`, and under it `name = \"…\"`")
     })
 }
 
@@ -264,8 +274,11 @@ fn mismatch(expected: &str, found: &Value<'_>) -> Diagnostic {
 
 fn unknown_key(owner: &Name, key: &Key<'_>, known: &[&str]) -> Diagnostic {
     let Name { text, span } = name(key);
-    let error = Diagnostic::new(span, format!("unknown key {} in {}", code(&text), code(&owner.text)));
-    if span.start == owner.span.end + 1 && crate::syntax::closest(&text, known.iter().copied()).is_none() {
+    let error =
+        Diagnostic::new(span, format!("unknown key {} in {}", code(&text), code(&owner.text)));
+    if span.start == owner.span.end + 1
+        && crate::syntax::closest(&text, known.iter().copied()).is_none()
+    {
         let whole = excerpt(&format!("{}.{text}", owner.text));
         return error.help(format!("a name with a dot in it goes in quotes: `\"{whole}\"`"));
     }

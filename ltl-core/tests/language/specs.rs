@@ -84,7 +84,10 @@ fn spans_survive_escapes_and_line_breaks() {
 fn one_mistake_gives_one_error() {
     for (source, expected) in [
         ("[requires]\na = 'G p'", "requires: unknown table `requires` [did you mean `require`?]"),
-        ("[input]\np = 'bool'\n[outputs]\nq = 'bool'\n[require]\na = 'p U q'", "input: unknown table"),
+        (
+            "[input]\np = 'bool'\n[outputs]\nq = 'bool'\n[require]\na = 'p U q'",
+            "input: unknown table",
+        ),
         ("logic = 'ctl'", "'ctl': there is no logic `ctl`"),
         ("a = 'G p'", "a: unknown key `a` [a property goes under a header such as `[require]`]"),
         ("[require]\nlogic = 'ltlf'", "logic: `logic` is inside `[require]`"),
@@ -96,13 +99,25 @@ fn one_mistake_gives_one_error() {
         ("[signals]\np = 7\n[require]\na = 'G p'\nb = 'F p'", "7: expected a type"),
         ("[signals]\np = 'bool'\n[require]\na = 'G q'\nb = 'F q'", "q: `q` is not declared"),
         ("[signals]\np = { type = 'u8', missing = 300 }", "300: `300` is not a value of `0..=255`"),
-        ("[define]\na = 'b'\nb = 'a'\n[require]\nr = 'a & b'", "a: `a` is defined in terms of itself"),
-        ("[require]\na = 'x > 5'", "x: `x` is not declared [declare it under `[signals]`: `x = \"0..=100\"`]"),
+        (
+            "[define]\na = 'b'\nb = 'a'\n[require]\nr = 'a & b'",
+            "a: `a` is defined in terms of itself",
+        ),
+        (
+            "[require]\na = 'x > 5'",
+            "x: `x` is not declared [declare it under `[signals]`: `x = \"0..=100\"`]",
+        ),
         ("logic = 'ltlf'\n[allowed]\na = 'p; cycle{p}'", "cycle: a finite trace has no cycle"),
         ("[require]\na = 'response(q responds p)'", "p: expected `to`, found `p`"),
-        ("[require]\na = 'absence(any_of(p, q) & r)'", "&: expected `,`, `)`, `before`"),
-        ("[require]\na = 'G any_of(p, q)'", "any_of: `any_of` is not an operator or a function [it fills"),
-        ("[require]\na = 'existence(p at most 5000 times)'", "existence(p at most 5000 times): `at most`"),
+        ("[require]\na = 'absence(any_of(p, q) & r)'", "&: expected `)`, `,`, `before`"),
+        (
+            "[require]\na = 'G any_of(p, q)'",
+            "any_of: `any_of` is not an operator or a function [it fills",
+        ),
+        (
+            "[require]\na = 'existence(p at most 5000 times)'",
+            "existence(p at most 5000 times): `at most`",
+        ),
     ] {
         let errors = errors(source);
         assert!(errors.len() == 1 && errors[0].starts_with(expected), "{source}: {errors:#?}");
@@ -123,7 +138,8 @@ fn patterns_stand_in_any_formula() {
         ["G(p -> F[0,3] q)", "on -> G !(r[0] | (p U q)) & G !(r[1] | (p U q))", "F G !p"]
     );
     let scoped = &spec.properties[3];
-    let triggers: Vec<&str> = scoped.triggers.iter().map(|slot| &source[slot.span.range()]).collect();
+    let triggers: Vec<&str> =
+        scoped.triggers.iter().map(|slot| &source[slot.span.range()]).collect();
     assert_eq!(triggers, ["start", "p"]);
     assert_eq!(print(&spec.formulas, scoped.triggers[0].fires), "F start");
     let written = scoped.occurrences.iter().filter(|part| part.origin == Origin::Written);

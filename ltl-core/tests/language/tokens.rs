@@ -56,7 +56,10 @@ fn reads_the_whole_grammar() {
     assert_eq!(formulas(spec)[2], "G F(\"load %\" <= 0.5 <-> waiting)");
     let served = &spec.properties[1];
     assert_eq!(served.text.as_deref(), Some("Nobody waits for ever."));
-    assert_eq!(served.levels.iter().map(|set| set.2).collect::<Vec<_>>(), [Level::Allow, Level::Deny]);
+    assert_eq!(
+        served.levels.iter().map(|set| set.2).collect::<Vec<_>>(),
+        [Level::Allow, Level::Deny]
+    );
     assert!(POOL[served.span.range()].ends_with("|r#in[1]))"));
     assert_eq!(
         body.source(served.span),
@@ -79,13 +82,22 @@ fn one_mistake_gives_one_error() {
         ("spec { }", "{: expected the spec's name, found `{`"),
         ("pub spec A", "A: expected `{`, `for` or `from` after this"),
         ("spec A { input a: bool require r: G a; }", "bool: expected `;` after this"),
-        ("spec A { inptu a: bool; input b: bool; require r: a U b; }", "inptu: expected a statement"),
+        (
+            "spec A { inptu a: bool; input b: bool; require r: a U b; }",
+            "inptu: expected a statement",
+        ),
         ("spec A { require G(a); }", "(: expected `:`, found `(` [write `require name: …;`]"),
         ("spec A { input a bool; require r: G a; }", "bool: expected `:`"),
         ("spec A { input a: bool = |s| s.a; }", "a: this signal is bound, but to no type"),
-        ("spec A { #[cfg(test)] require r: G a; }", "cfg: this attribute cannot stand inside a spec"),
+        (
+            "spec A { #[cfg(test)] require r: G a; }",
+            "cfg: this attribute cannot stand inside a spec",
+        ),
         ("spec A { require r: G a; require r: F a; }", "r: `r` is declared twice"),
-        ("spec A { input m: enum { On, Off }; require r: m == Of; }", "Of: `Of` is not a value of `m`"),
+        (
+            "spec A { input m: enum { On, Off }; require r: m == Of; }",
+            "Of: `Of` is not a value of `m`",
+        ),
     ] {
         let errors = body(source).map_or_else(Vec::from, |body| body.spec.unwrap_err());
         let errors = crate::shown(source, &errors);

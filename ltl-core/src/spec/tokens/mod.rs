@@ -143,7 +143,8 @@ impl Reader<'_> {
         let subject = eat_word(rest, "for").then(|| {
             let ends = |at: usize| {
                 braces(&rest[at]).is_some()
-                    || is_word(&rest[at], "from") && matches!(rest.get(at + 1), Some(TokenTree::Literal(_)))
+                    || is_word(&rest[at], "from")
+                        && matches!(rest.get(at + 1), Some(TokenTree::Literal(_)))
             };
             let length = (0..rest.len()).find(|&at| ends(at)).unwrap_or(rest.len());
             take(rest, length).iter().cloned().collect::<TokenStream>()
@@ -210,7 +211,12 @@ impl Reader<'_> {
     }
 
     /// `rest`, which follows `before`, does not start with `what`.
-    fn expected(&mut self, what: &str, rest: &[TokenTree], before: Option<&TokenTree>) -> Diagnostic {
+    fn expected(
+        &mut self,
+        what: &str,
+        rest: &[TokenTree],
+        before: Option<&TokenTree>,
+    ) -> Diagnostic {
         let span = rest.first().or(before).map(|tree| self.place(tree)).unwrap_or_default();
         let found = match rest.first() {
             Some(TokenTree::Group(group)) => format!(", found `{}`", spell::brackets(group).0),
@@ -253,7 +259,8 @@ fn starts_block(mut rest: &[TokenTree]) -> bool {
                     && rest.get(2).is_none_or(|third| {
                         braces(third).is_some()
                             || is_word(third, "for")
-                            || is_word(third, "from") && matches!(rest.get(3), Some(TokenTree::Literal(_)))
+                            || is_word(third, "from")
+                                && matches!(rest.get(3), Some(TokenTree::Literal(_)))
                     })
         }
         _ => visibility_length(rest) > 0 && rest.iter().take(3).any(|tree| is_word(tree, "spec")),

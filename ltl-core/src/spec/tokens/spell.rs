@@ -29,8 +29,12 @@ impl Reader<'_> {
                 }
                 Some(TokenTree::Group(group)) => {
                     let (first, second) = brackets(&group);
-                    open.push((super::trees(group.stream()).into_iter(), Some((second, group.span_close()))));
-                    let is_applied = first != "{" && last != Last::Operator && !ends_in_infix(&content);
+                    open.push((
+                        super::trees(group.stream()).into_iter(),
+                        Some((second, group.span_close())),
+                    ));
+                    let is_applied =
+                        first != "{" && last != Last::Operator && !ends_in_infix(&content);
                     let is_applied = is_applied || first == "[" && last == Last::Word;
                     let now = if first == "{" { Last::Operator } else { Last::Tight };
                     (first.to_owned(), group.span_open(), !is_applied, now)
@@ -47,9 +51,12 @@ impl Reader<'_> {
                     let now = if is_tight { Last::Tight } else { Last::Operator };
                     (mark.to_string(), punct.span(), !matches!(mark, ',' | ';' | ':' | '.'), now)
                 }
-                Some(TokenTree::Ident(ident)) => (name_or_word(&ident), ident.span(), true, Last::Word),
+                Some(TokenTree::Ident(ident)) => {
+                    (name_or_word(&ident), ident.span(), true, Last::Word)
+                }
                 Some(literal) => {
-                    let spelt = string(&literal).map_or_else(|| literal.to_string(), |name| quoted(&name));
+                    let spelt =
+                        string(&literal).map_or_else(|| literal.to_string(), |name| quoted(&name));
                     (spelt, literal.span(), true, Last::Close)
                 }
             };
@@ -71,7 +78,10 @@ impl Reader<'_> {
 /// Whether the last word is one that stands between operands, like `U` or `to`.
 fn ends_in_infix(content: &str) -> bool {
     let word = &content[content.trim_end_matches(char::is_alphanumeric).len()..];
-    matches!(word, "U" | "R" | "V" | "W" | "M" | "S" | "T" | "until" | "to" | "precedes" | "and" | "if")
+    matches!(
+        word,
+        "U" | "R" | "V" | "W" | "M" | "S" | "T" | "until" | "to" | "precedes" | "and" | "if"
+    )
 }
 
 /// The brackets of a group. Those that `macro_rules!` puts around an expression count as parentheses.

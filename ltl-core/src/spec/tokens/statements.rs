@@ -13,7 +13,8 @@ const SIDES: [(&str, Side); 3] =
     [("input", Side::Input), ("output", Side::Output), ("signal", Side::Neutral)];
 
 /// rustc's own lints that may be set on a spec's item, and are passed on to it.
-const RUSTC_LINTS: [&str; 5] = ["dead_code", "unused", "missing_docs", "deprecated", "non_snake_case"];
+const RUSTC_LINTS: [&str; 5] =
+    ["dead_code", "unused", "missing_docs", "deprecated", "non_snake_case"];
 
 #[derive(Default)]
 pub(super) struct Attributes {
@@ -27,21 +28,30 @@ pub(super) struct Attributes {
 }
 
 fn keywords() -> impl Iterator<Item = &'static str> + Clone {
-    let declarations = ["logic", "const", "type", "define"].into_iter().chain(SIDES.map(|side| side.0));
+    let declarations =
+        ["logic", "const", "type", "define"].into_iter().chain(SIDES.map(|side| side.0));
     declarations.chain(Role::ALL.map(Role::name))
 }
 
 impl Reader<'_> {
-    pub(super) fn attributes(&mut self, rest: &mut &[TokenTree], draft: &mut Draft<'_>) -> Attributes {
+    pub(super) fn attributes(
+        &mut self,
+        rest: &mut &[TokenTree],
+        draft: &mut Draft<'_>,
+    ) -> Attributes {
         let mut all = Attributes::default();
         while let [hash, TokenTree::Group(group), ..] = *rest
             && is_punct(hash, '#')
             && group.delimiter() == Delimiter::Bracket
         {
             let (whole, inside) = (take(rest, 2), trees(group.stream()));
-            let level = LEVELS.iter().find(|known| inside.first().is_some_and(|name| is_word(name, known.0)));
+            let level = LEVELS
+                .iter()
+                .find(|known| inside.first().is_some_and(|name| is_word(name, known.0)));
             match (&inside[..], level) {
-                ([_, TokenTree::Group(list)], Some(&(_, level))) if !is_for_rustc(list.stream()) => {
+                ([_, TokenTree::Group(list)], Some(&(_, level)))
+                    if !is_for_rustc(list.stream()) =>
+                {
                     for lint in trees(list.stream()).split(|tree| is_punct(tree, ',')) {
                         match lint {
                             [] => {}
@@ -54,7 +64,8 @@ impl Reader<'_> {
                 }
                 ([name, _, line], _) if is_word(name, "doc") => {
                     let line = spell::string(line).unwrap_or_default();
-                    let words = all.text.iter().chain([&line]).flat_map(|text| text.split_whitespace());
+                    let words =
+                        all.text.iter().chain([&line]).flat_map(|text| text.split_whitespace());
                     all.text = Some(Vec::from_iter(words).join(" "));
                 }
                 _ => all.foreign = all.foreign.or(inside.first().cloned()),
@@ -64,17 +75,28 @@ impl Reader<'_> {
         all
     }
 
-    pub(super) fn property_attributes(&mut self, rest: &mut &[TokenTree], draft: &mut Draft<'_>) -> Attributes {
+    pub(super) fn property_attributes(
+        &mut self,
+        rest: &mut &[TokenTree],
+        draft: &mut Draft<'_>,
+    ) -> Attributes {
         let attributes = self.attributes(rest, draft);
         if let Some(name) = &attributes.foreign {
-            let error = Diagnostic::new(self.place(name), "this attribute cannot stand inside a spec");
-            draft.errors.push(error.note("doc comments can, and `allow`, `warn` and `deny` of ltlcheck's lints"));
+            let error =
+                Diagnostic::new(self.place(name), "this attribute cannot stand inside a spec");
+            draft.errors.push(
+                error.note("doc comments can, and `allow`, `warn` and `deny` of ltlcheck's lints"),
+            );
         }
         attributes
     }
 
     /// Adds a block's statements to `draft`, and gives its bindings.
-    pub(super) fn statements(&mut self, mut rest: &[TokenTree], draft: &mut Draft<'_>) -> Vec<Binding> {
+    pub(super) fn statements(
+        &mut self,
+        mut rest: &[TokenTree],
+        draft: &mut Draft<'_>,
+    ) -> Vec<Binding> {
         let mut bindings = Vec::new();
         while !rest.is_empty() {
             let attributes = self.property_attributes(&mut rest, draft);
@@ -86,7 +108,8 @@ impl Reader<'_> {
                 draft.errors.push(error);
                 None
             }));
-            if let Some(last) = statement.last().filter(|last| !is_ended && braces(last).is_none()) {
+            if let Some(last) = statement.last().filter(|last| !is_ended && braces(last).is_none())
+            {
                 let span = match last {
                     TokenTree::Group(group) => (self.locate)(group.span_close(), 1),
                     _ => self.place(last),
@@ -104,7 +127,8 @@ impl Reader<'_> {
         Attributes { levels, text, .. }: Attributes,
         draft: &mut Draft<'_>,
     ) -> Read<Option<Binding>> {
-        let word = if let TokenTree::Ident(word) = keyword { word.to_string() } else { String::new() };
+        let word =
+            if let TokenTree::Ident(word) = keyword { word.to_string() } else { String::new() };
         let role = Role::ALL.into_iter().find(|role| role.name() == word);
         let side = SIDES.iter().find(|side| side.0 == word).map(|side| side.1);
         draft.has_signals |= side.is_some();
@@ -115,7 +139,9 @@ impl Reader<'_> {
             return Err(error.note(format!("a statement starts with {}", one_of(keywords()))));
         }
         if let (Some(&(_, span, _)), None) = (levels.first(), role) {
-            draft.errors.push(Diagnostic::new(span, "a level is set on a property or on the whole spec"));
+            draft
+                .errors
+                .push(Diagnostic::new(span, "a level is set on a property or on the whole spec"));
         }
         let before = rest.first().unwrap_or(keyword);
         let name = self.name(&mut rest, keyword)?;
@@ -140,7 +166,9 @@ impl Reader<'_> {
         match (role, side) {
             (Some(role), _) => {
                 let steps = match rest {
-                    [only] if role.is_example() => braces(only).map(trees).filter(|steps| !steps.is_empty()),
+                    [only] if role.is_example() => {
+                        braces(only).map(trees).filter(|steps| !steps.is_empty())
+                    }
                     _ => None,
                 };
                 let body = self.remembered(steps.as_deref().unwrap_or(rest));
@@ -190,7 +218,9 @@ impl Reader<'_> {
 }
 
 fn is_for_rustc(lints: TokenStream) -> bool {
-    let is_rustc = |tree: &TokenTree| is_punct(tree, ':') || RUSTC_LINTS.iter().any(|lint| is_word(tree, lint));
+    let is_rustc = |tree: &TokenTree| {
+        is_punct(tree, ':') || RUSTC_LINTS.iter().any(|lint| is_word(tree, lint))
+    };
     lints.into_iter().any(|tree| is_rustc(&tree))
 }
 
@@ -210,12 +240,13 @@ fn statement_length(rest: &[TokenTree]) -> usize {
 
 /// Up to the first `=` that is not the end of `..=`.
 fn before_equals(rest: &[TokenTree]) -> usize {
-    let follows_dots = |at: usize| {
-        matches!(&rest[..at], [.., TokenTree::Punct(dot)] if dot.as_char() == '.' && dot.spacing() == Spacing::Joint)
-    };
+    let follows_dots = |at: usize| matches!(&rest[..at], [.., TokenTree::Punct(dot)] if dot.as_char() == '.' && dot.spacing() == Spacing::Joint);
     (0..rest.len()).find(|&at| is_punct(&rest[at], '=') && !follows_dots(at)).unwrap_or(rest.len())
 }
 
-fn take_measured<'a>(rest: &mut &'a [TokenTree], length: fn(&[TokenTree]) -> usize) -> &'a [TokenTree] {
+fn take_measured<'a>(
+    rest: &mut &'a [TokenTree],
+    length: fn(&[TokenTree]) -> usize,
+) -> &'a [TokenTree] {
     take(rest, length(rest))
 }

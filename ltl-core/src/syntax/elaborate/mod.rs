@@ -15,7 +15,8 @@ use super::program::{Fixed, Function, Item, Op, Program};
 use super::scope::{Meaning, Symbol};
 use super::unroll::{Cursor, Event, measure};
 use super::{
-    Diagnostic, Errors, Failure, MAX_NODES, Occurrence, Origin, Scope, Span, Trigger, too_many_nodes,
+    Diagnostic, Errors, Failure, MAX_NODES, Occurrence, Origin, Scope, Span, Trigger,
+    too_many_nodes,
 };
 use crate::formula::{
     Connective, Decimal, Formula, Formulas, Interval, Node, Shift, SignalId, Term, Unary,

@@ -7,7 +7,12 @@ use crate::syntax::program::Worded;
 use crate::syntax::{Diagnostic, Failure, MAX_NODES, Span, Trigger, too_many_nodes};
 
 impl Elaborator<'_> {
-    pub(super) fn pattern(&mut self, worded: &Worded, number: Built<u32>, span: Span) -> Built<Part> {
+    pub(super) fn pattern(
+        &mut self,
+        worded: &Worded,
+        number: Built<u32>,
+        span: Span,
+    ) -> Built<Part> {
         let operands = self.stack.split_off(self.stack.len().saturating_sub(worded.slots.len()));
         let parts = operands.into_iter().map(|operand| {
             let part = self.part(operand);
@@ -44,7 +49,9 @@ impl Elaborator<'_> {
         let whole = built[root.index()];
         if self.occurrences.is_some() {
             for slot in pattern.triggers() {
-                let Some(first) = pattern.slot(slot).map(|filled| filled.atoms[0]) else { continue };
+                let Some(first) = pattern.slot(slot).map(|filled| filled.atoms[0]) else {
+                    continue;
+                };
                 let fires = self.fires(&pattern.map(|&place| parts[place].formula), slot, span)?;
                 let (pattern, span) = (whole.occurrence, worded.slots[first]);
                 self.triggers.push(Trigger { pattern, span, fires });
