@@ -7,6 +7,8 @@
 pub mod formula;
 #[cfg(feature = "solve")]
 pub mod patterns;
+#[cfg(feature = "full")]
+mod rewrite;
 #[cfg(feature = "solve")]
 pub mod spec;
 #[cfg(feature = "solve")]
@@ -15,6 +17,8 @@ pub mod syntax;
 pub mod trace;
 
 // Meaning.
+#[cfg(feature = "full")]
+pub mod batch;
 #[cfg(feature = "solve")]
 pub mod evaluate;
 #[cfg(feature = "full")]
@@ -29,5 +33,9 @@ pub mod solver;
 pub mod assurance;
 #[cfg(feature = "full")]
 pub mod covering;
+#[cfg(feature = "full")]
+pub mod explain;
+#[cfg(feature = "full")]
+pub mod inquiry;
 #[cfg(feature = "full")]
 pub mod suite;

@@ -23,6 +23,7 @@ pub use finding::{Evidence, Finding, Label, Report};
 pub use levels::{Levels, Selector};
 pub use lint::{Lint, UnknownName};
 pub use settings::{Settings, SettingsError};
+pub(crate) use tidy::tidy;
 pub use waveform::{printable, waveform};
 
 use crate::solver::Options;

@@ -8,7 +8,7 @@ use crate::trace::Trace;
 const BUDGET: usize = 4_000_000;
 
 /// A trace on which `conjuncts` still hold, with fewer steps and more signals at rest.
-pub(super) fn tidy(formulas: &Formulas, conjuncts: &[Formula], trace: &Trace) -> Trace {
+pub(crate) fn tidy(formulas: &Formulas, conjuncts: &[Formula], trace: &Trace) -> Trace {
     let signals = formulas.support(conjuncts);
     let runs = trace.runs(&signals);
     let cost = (formulas.subformulas(conjuncts).len() + signals.len()) * runs.len();

@@ -58,6 +58,22 @@ impl Model {
             && !self.excluded.iter().any(|region| region.contains(row))
     }
 
+    /// Every row, in rising order.
+    pub fn rows(&self) -> Result<Vec<Row>, Error> {
+        let levels = self.factors.iter().map(|factor| factor.levels());
+        let count = levels.clone().fold(1, usize::saturating_mul);
+        if count > MAX_TUPLES {
+            return Err(Error::TooLarge);
+        }
+        let row = |mut number: usize| {
+            let mut row: Row = levels.clone().collect();
+            row.iter_mut().rev().for_each(|it| (*it, number) = (number % *it, number / *it));
+            row
+        };
+        let rows: Vec<Row> = (0..count).map(row).filter(|row| self.allows(row)).collect();
+        if rows.is_empty() { Err(Error::NoRows) } else { Ok(rows) }
+    }
+
     /// A row that has the `fixed` values and is otherwise much like `near`, if there is one.
     pub(crate) fn row_with(
         &self,

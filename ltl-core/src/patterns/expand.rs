@@ -38,11 +38,13 @@ pub(super) fn pattern(
 pub(super) fn begins(
     catalogue: &Catalogue,
     composite: &Composite<Formula>,
+    conditions: [Option<Formula>; 2],
     formulas: &mut Formulas,
 ) -> Formula {
     let slots = [Some(composite), None, None, None];
     let mut expander = Expander { catalogue, slots, bound: 0, formulas };
-    let begins = expander.occurs(Slot::P, TRUE, TRUE);
+    let [meanwhile, finally] = conditions.map(|it| it.map_or(TRUE, Part::from));
+    let begins = expander.occurs(Slot::P, meanwhile, finally);
     expander.formula(begins)
 }
 

@@ -55,7 +55,18 @@ impl<A> Composite<A> {
 impl Composite<Formula> {
     /// Holds where an occurrence begins.
     pub fn begins(&self, formulas: &mut Formulas) -> Formula {
-        expand::begins(Catalogue::standard(), self, formulas)
+        self.begins_with(None, None, formulas)
+    }
+
+    /// Holds where an occurrence begins that has `meanwhile` at every step but its last, and
+    /// `finally` at its last.
+    pub fn begins_with(
+        &self,
+        meanwhile: Option<Formula>,
+        finally: Option<Formula>,
+        formulas: &mut Formulas,
+    ) -> Formula {
+        expand::begins(Catalogue::standard(), self, [meanwhile, finally], formulas)
     }
 }
 

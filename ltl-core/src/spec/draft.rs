@@ -87,12 +87,13 @@ impl Draft<'_> {
             }
             let read = if role.is_example() {
                 let steps = Steps::read(&body, &mut scope, &mut formulas, &mut self.errors);
-                steps
-                    .map(|steps| (steps.formula(&mut formulas, self.logic), Vec::new(), Vec::new()))
+                steps.map(|steps| {
+                    (steps.formula(&mut formulas, self.logic), Vec::new(), Vec::new(), Vec::new())
+                })
             } else {
                 scope.property(&mut formulas, &body, &mut self.errors)
             };
-            properties.extend(read.map(|(formula, occurrences, triggers)| Property {
+            properties.extend(read.map(|(formula, occurrences, triggers, patterns)| Property {
                 name: name.text,
                 name_span: name.span,
                 role,
@@ -102,6 +103,7 @@ impl Draft<'_> {
                 levels: self.levels.iter().cloned().chain(levels).collect(),
                 occurrences,
                 triggers,
+                patterns,
             }));
         }
         self.errors.or(Some(()), &mut scope)?;

@@ -9,9 +9,9 @@ use crate::formula::Side;
 use crate::syntax::diagnostic::{code, excerpt, one_of};
 use crate::syntax::{Diagnostic, Host, Name, Text, TypeText, checked};
 
-type Key<'a> = Spanned<DeString<'a>>;
-type Value<'a> = Spanned<DeValue<'a>>;
-type Read<T = ()> = Result<T, Diagnostic>;
+pub(crate) type Key<'a> = Spanned<DeString<'a>>;
+pub(crate) type Value<'a> = Spanned<DeValue<'a>>;
+pub(crate) type Read<T = ()> = Result<T, Diagnostic>;
 
 const SIDES: [(&str, Side); 3] =
     [("inputs", Side::Input), ("outputs", Side::Output), ("signals", Side::Neutral)];
@@ -35,7 +35,7 @@ impl Spec {
     }
 }
 
-fn not_toml(source: &str, error: &toml::de::Error) -> Diagnostic {
+pub(crate) fn not_toml(source: &str, error: &toml::de::Error) -> Diagnostic {
     let span = Span::from(error.span().unwrap_or_default());
     let diagnostic = Diagnostic::new(span, format!("this is not TOML: {}", error.message()));
     let start = source.floor_char_boundary(span.start as usize);
@@ -249,7 +249,7 @@ fn table<'a>(value: &'a Value<'a>) -> Read<&'a DeTable<'a>> {
     })
 }
 
-fn string<'a>(value: &'a Value<'a>) -> Read<&'a str> {
+pub(crate) fn string<'a>(value: &'a Value<'a>) -> Read<&'a str> {
     value.get_ref().as_str().ok_or_else(|| mismatch("a string", value))
 }
 
@@ -266,7 +266,7 @@ fn levels(key: &str, value: &Value<'_>) -> Read<Option<Levels>> {
     lints.iter().map(set).collect::<Read<_>>().map(Some)
 }
 
-fn mismatch(expected: &str, found: &Value<'_>) -> Diagnostic {
+pub(crate) fn mismatch(expected: &str, found: &Value<'_>) -> Diagnostic {
     let kind = found.get_ref().type_str();
     let article = if kind.starts_with(['a', 'i']) { "an" } else { "a" };
     Diagnostic::new(found.span().into(), format!("expected {expected}, found {article} {kind}"))

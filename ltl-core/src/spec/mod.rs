@@ -8,7 +8,7 @@
 //! ```
 
 mod draft;
-mod file;
+pub(crate) mod file;
 #[cfg(feature = "tokens")]
 mod tokens;
 
@@ -127,4 +127,6 @@ pub struct Property {
     pub occurrences: Vec<Occurrence>,
     /// The triggers of the patterns in it.
     pub triggers: Vec<Trigger>,
+    /// The patterns in it.
+    pub patterns: crate::syntax::Patterns,
 }

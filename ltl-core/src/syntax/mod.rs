@@ -58,6 +58,9 @@ pub const MAX_NODES: usize = 10_000_000;
 /// How many elements a spec's arrays can have.
 pub const MAX_ELEMENTS: usize = 1_000_000;
 
+/// The patterns in a formula, each after the formula that it stands for.
+pub type Patterns = Vec<(Formula, crate::patterns::Pattern<Formula>)>;
+
 /// A way to write formulas.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -200,13 +203,13 @@ impl Scope {
         formulas: &mut Formulas,
         text: &Text<'_>,
         errors: &mut Errors,
-    ) -> Option<(Formula, Vec<Occurrence>, Vec<Trigger>)> {
+    ) -> Option<(Formula, Vec<Occurrence>, Vec<Trigger>, Patterns)> {
         let program = Parser::new(text, Syntax::Native, self).whole();
         let program = program.map_err(|error| errors.push(error)).ok()?;
         let mut elaborator = Elaborator::new(self, formulas, errors);
         elaborator.occurrences = Some(Vec::new());
         let formula = elaborator.formula(&program, text.whole())?;
-        Some((formula, elaborator.occurrences?, elaborator.triggers))
+        Some((formula, elaborator.occurrences?, elaborator.triggers, elaborator.patterns))
     }
 }
 

@@ -60,6 +60,7 @@ pub(super) struct Elaborator<'a> {
     /// Kept only for a spec's properties.
     pub occurrences: Option<Vec<Occurrence>>,
     pub triggers: Vec<Trigger>,
+    pub patterns: super::Patterns,
     stack: Vec<Operand>,
 }
 
@@ -72,7 +73,15 @@ struct Inlined {
 
 impl<'a> Elaborator<'a> {
     pub fn new(scope: &'a mut Scope, formulas: &'a mut Formulas, errors: &'a mut Errors) -> Self {
-        Self { scope, formulas, errors, occurrences: None, triggers: Vec::new(), stack: Vec::new() }
+        Self {
+            scope,
+            formulas,
+            errors,
+            occurrences: None,
+            triggers: Vec::new(),
+            patterns: Vec::new(),
+            stack: Vec::new(),
+        }
     }
 
     /// The formula that `program`, written at `span`, stands for.

@@ -48,6 +48,7 @@ impl Elaborator<'_> {
         }
         let whole = built[root.index()];
         if self.occurrences.is_some() {
+            self.patterns.push((whole.formula, pattern.map(|&place| parts[place].formula)));
             for slot in pattern.triggers() {
                 let Some(first) = pattern.slot(slot).map(|filled| filled.atoms[0]) else {
                     continue;

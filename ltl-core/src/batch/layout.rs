@@ -1,0 +1,241 @@
+//! Where each step of each trace lies in one long row of bits, and the operators on such rows.
+//!
+//! A trace lies with its last step lowest, so that `U` is the carry of an addition. Below it is one
+//! spare bit, which stops carries from the trace before and, in a lasso, stands for the step that
+//! follows the last. Lassos of one period share whole words, so one shift fills all their spare
+//! bits. Invariant: a row is zero wherever there is no step.
+
+use std::ops::Range;
+
+use super::Bits;
+use crate::formula::{Binary, Connective, Interval, Node, Shift, Unary};
+
+/// A shift by more steps than this goes bit by bit.
+const MAX_REPEATED_SHIFT: u32 = 32;
+
+/// The length of a trace, and of its loop if it has one.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Shape {
+    pub steps: usize,
+    pub period: Option<usize>,
+}
+
+/// The positions of some traces.
+#[derive(Clone, Debug, Default)]
+pub struct Layout {
+    /// By trace: the bit of its step 0, and its shape.
+    traces: Vec<(usize, Shape)>,
+    /// The words that hold the lassos of each period.
+    periods: Vec<(Range<usize>, usize)>,
+    steps: Bits,
+    firsts: Bits,
+    spares: Bits,
+}
+
+impl Layout {
+    pub(super) fn new(shapes: &[Shape]) -> Self {
+        let mut order: Vec<usize> = (0..shapes.len()).collect();
+        order.sort_by_key(|&trace| shapes[trace].period);
+        let mut traces: Vec<_> = shapes.iter().map(|&shape| (0, shape)).collect();
+        let (mut periods, mut len) = (Vec::new(), 0);
+        for alike in order.chunk_by(|&a, &b| shapes[a].period == shapes[b].period) {
+            let first_word = len / 64;
+            for &trace in alike {
+                traces[trace].0 = len + shapes[trace].steps;
+                len = traces[trace].0 + 1;
+            }
+            len = len.next_multiple_of(64);
+            periods.extend(shapes[alike[0]].period.map(|period| (first_word..len / 64, period)));
+        }
+        let [mut steps, mut firsts, mut spares] = [(); 3].map(|()| Bits::empty(len));
+        for &(first, shape) in &traces {
+            steps.fill(first + 1 - shape.steps..first + 1);
+            firsts.insert(first);
+            spares.insert(first - shape.steps);
+        }
+        Self { traces, periods, steps, firsts, spares }
+    }
+
+    /// Every position.
+    pub fn steps(&self) -> &Bits {
+        &self.steps
+    }
+
+    /// Step 0 of every trace.
+    pub fn firsts(&self) -> &Bits {
+        &self.firsts
+    }
+
+    /// The row with no position.
+    pub fn nowhere(&self) -> Bits {
+        Bits::empty(self.steps.len() * 64)
+    }
+
+    /// The bit of step 0 of `trace`. Step `i` is `i` lower.
+    pub fn first(&self, trace: usize) -> usize {
+        self.traces[trace].0
+    }
+
+    /// The traces at whose step 0 `row` holds.
+    pub fn verdicts(&self, row: &Bits) -> Bits {
+        Bits::of(self.traces.iter().map(|&(first, _)| row.has(first)))
+    }
+
+    /// `!f`.
+    pub fn not(&self, f: &Bits) -> Bits {
+        &self.steps - f
+    }
+
+    /// Adds to `out`, in each lasso's spare bit, what `f` is at the start of its loop.
+    fn wrap(&self, f: &[u64], out: &mut [u64]) {
+        let word = |at: usize| u128::from(f.get(at).copied().unwrap_or(0));
+        for (words, period) in &self.periods {
+            for at in words.clone() {
+                let from = at + period / 64;
+                let pair = word(from + 1) << 64 | word(from);
+                out[at] |= (pair >> (period % 64)) as u64 & self.spares[at];
+            }
+        }
+    }
+
+    /// Sets `out` to `X f`.
+    pub fn next_into(&self, f: &[u64], out: &mut [u64]) {
+        out.copy_from_slice(f);
+        self.wrap(f, out);
+        let mut carry = 0;
+        for (word, steps) in out.iter_mut().zip(self.steps.iter()) {
+            (*word, carry) = ((*word << 1 | carry) & steps, *word >> 63);
+        }
+    }
+
+    /// Sets `out` to `f U g`. `scratch` is as long as a row.
+    pub fn until_into(&self, f: &[u64], g: &[u64], out: &mut [u64], scratch: &mut [u64]) {
+        if self.periods.is_empty() {
+            return spread(f.iter().copied().zip(g.iter().copied()), |at, word| out[at] = word);
+        }
+        // One pass is right at the start of each loop, and a second takes that round to its end.
+        spread(f.iter().copied().zip(g.iter().copied()), |at, word| out[at] = word);
+        scratch.copy_from_slice(g);
+        self.wrap(out, scratch);
+        let seeded = f.iter().copied().zip(scratch.iter().copied());
+        spread(seeded, |at, word| out[at] = word & self.steps[at]);
+    }
+
+    fn next(&self, f: &Bits) -> Bits {
+        let mut out = self.nowhere();
+        self.next_into(f, &mut out);
+        out
+    }
+
+    fn until(&self, f: &Bits, g: &Bits) -> Bits {
+        let mut scratch = if self.periods.is_empty() { Bits::default() } else { self.nowhere() };
+        let mut out = self.nowhere();
+        self.until_into(f, g, &mut out, &mut scratch);
+        out
+    }
+
+    fn yesterday(&self, f: &Bits) -> Bits {
+        let above = f.iter().skip(1).chain([&0]);
+        f.iter()
+            .zip(above)
+            .zip(self.steps.iter())
+            .map(|((f, up), at)| (f >> 1 | up << 63) & at)
+            .collect()
+    }
+
+    fn since(&self, f: &Bits, g: &Bits) -> Bits {
+        let mut out = self.nowhere();
+        let mirrored =
+            f.iter().zip(g.iter()).rev().map(|(f, g)| (f.reverse_bits(), g.reverse_bits()));
+        spread(mirrored, |at, word| out[f.len() - 1 - at] = word.reverse_bits());
+        out
+    }
+
+    /// `X[by] f`, or `Y[by] f`.
+    fn shifted(&self, f: &Bits, by: u32, forward: bool) -> Bits {
+        if by <= MAX_REPEATED_SHIFT {
+            let step = if forward { Self::next } else { Self::yesterday };
+            return match by {
+                0 => f.clone(),
+                _ => (1..by).fold(step(self, f), |f, _| step(self, &f)),
+            };
+        }
+        let mut out = self.nowhere();
+        for &(first, Shape { steps, period }) in &self.traces {
+            for step in 0..steps {
+                let target = match (forward, step + by as usize) {
+                    (false, _) => step.checked_sub(by as usize),
+                    (true, later) if later < steps => Some(later),
+                    (true, later) => period.map(|it| steps - it + (later - steps) % it),
+                };
+                if target.is_some_and(|target| f.has(first - target)) {
+                    out.insert(first - step);
+                }
+            }
+        }
+        out
+    }
+
+    /// `f U g` or `f S g`, within `window`.
+    fn reach(&self, f: &Bits, window: Option<Interval>, g: &Bits, forward: bool) -> Bits {
+        let Some(window) = window else {
+            return if forward { self.until(f, g) } else { self.since(f, g) };
+        };
+        let mut reached = g.clone();
+        for _ in window.low()..window.high() {
+            let further = g | &(f & &self.shifted(&reached, 1, forward));
+            if further == reached {
+                break;
+            }
+            reached = further;
+        }
+        self.shifted(&reached, window.low(), forward)
+    }
+
+    /// The row of `node`, whose operands have the rows `f` and `g`. `None` if it reads signals.
+    pub fn apply(&self, node: Node, f: &Bits, g: &Bits) -> Option<Bits> {
+        let not = |f: &Bits| self.not(f);
+        Some(match node {
+            Node::Signal(_) | Node::Compare(..) => return None,
+            Node::Const(true) => self.steps.clone(),
+            Node::Const(false) => self.nowhere(),
+            Node::Not(_) => not(f),
+            Node::Connective(op, ..) => match op {
+                Connective::And => f & g,
+                Connective::Or => f | g,
+                Connective::Xor => f.zip(g, |a, b| a ^ b),
+                Connective::Implies => not(&(f - g)),
+                Connective::Iff => not(&f.zip(g, |a, b| a ^ b)),
+            },
+            Node::Shift(op, by, _) => match op {
+                Shift::Next | Shift::Yesterday => self.shifted(f, by, op == Shift::Next),
+                _ => not(&self.shifted(&not(f), by, op == Shift::WeakNext)),
+            },
+            Node::Unary(op, window, _) => match op {
+                Unary::Eventually | Unary::Once => {
+                    self.reach(&self.steps, window, f, op == Unary::Eventually)
+                }
+                _ => not(&self.reach(&self.steps, window, &not(f), op == Unary::Always)),
+            },
+            Node::Binary(op, window, ..) => match op {
+                Binary::Until | Binary::Since => self.reach(f, window, g, op == Binary::Until),
+                Binary::Release | Binary::Triggered => {
+                    not(&self.reach(&not(f), window, &not(g), op == Binary::Release))
+                }
+                Binary::WeakUntil => not(&self.reach(&not(g), window, &not(&(f | g)), true)),
+                Binary::StrongRelease => self.reach(g, window, &(f & g), true),
+            },
+        })
+    }
+}
+
+/// Gives `put` each word of the row that holds where `g` does, and upward from there through `f`.
+#[inline]
+fn spread(words: impl Iterator<Item = (u64, u64)>, mut put: impl FnMut(usize, u64)) {
+    let mut carry = false;
+    for (at, (f, g)) in words.enumerate() {
+        let sum;
+        (sum, carry) = (f | g).carrying_add(g, carry);
+        put(at, g | f & !sum);
+    }
+}

@@ -1,0 +1,146 @@
+//! Random traces, seeded and the same on every machine.
+
+use fastrand::Rng;
+
+use crate::formula::{Formula, Formulas, Logic, SignalId, TermNode, Value};
+use crate::trace::Trace;
+
+/// A signal with no more values than this takes any of them.
+const FEW_LEVELS: u64 = 8;
+
+/// Draws traces over the signals of some formulas.
+#[derive(Clone, Debug)]
+pub struct Sampler {
+    logic: Logic,
+    /// The levels that each signal takes: all, or its ends and those next to a constant.
+    signals: Vec<(SignalId, Vec<u64>)>,
+    rng: Rng,
+}
+
+impl Sampler {
+    /// For the signals of `roots`.
+    pub fn new(formulas: &Formulas, roots: &[Formula], logic: Logic, seed: u64) -> Self {
+        let terms = formulas.subterms(&formulas.subformulas(roots));
+        let levels = |signal: SignalId| {
+            let domain = &formulas[signal].domain;
+            let top = domain.top_level();
+            let named = terms.iter().filter_map(|&term| match formulas[term] {
+                TermNode::Number(number) => domain.level(Value::Number(number)),
+                TermNode::Variant(_, level) => Some(level.into()),
+                _ => None,
+            });
+            let mut levels: Vec<u64> = (0..=top.min(FEW_LEVELS - 1)).chain([top]).collect();
+            if top >= FEW_LEVELS {
+                levels
+                    .extend(named.flat_map(|at| [at.saturating_sub(1), at, at.saturating_add(1)]));
+            }
+            levels.retain(|&level| level <= top);
+            levels.sort_unstable();
+            levels.dedup();
+            (signal, levels)
+        };
+        let signals = formulas.support(roots).into_iter().map(levels).collect();
+        Self { logic, signals, rng: Rng::with_seed(seed) }
+    }
+
+    /// The signals that it sets.
+    pub fn signals(&self) -> impl Iterator<Item = SignalId> {
+        self.signals.iter().map(|&(signal, _)| signal)
+    }
+
+    /// A trace of this many steps, with every value and loop start equally likely.
+    pub fn uniform(&mut self, steps: usize) -> Trace {
+        let levels =
+            |(_, levels): &(_, Vec<u64>)| (0..steps).map(|_| pick(&mut self.rng, levels)).collect();
+        let columns: Vec<Vec<u64>> = self.signals.iter().map(levels).collect();
+        let start = self.rng.u32(..steps as u32);
+        self.assemble(&columns, steps, start.into())
+    }
+
+    /// A trace of this many steps in which many signals are constant or seldom change, as they must
+    /// be for most requirements to hold.
+    pub fn calm(&mut self, steps: usize) -> Trace {
+        let rng = &mut self.rng;
+        let at_rest = rng.u32(..4);
+        let levels = |(_, levels): &(_, Vec<u64>)| {
+            let usual = if rng.u32(..4) < at_rest { 0 } else { pick(rng, levels) };
+            let unrest = pick(rng, &[0, 2, 4, 8]);
+            (0..steps)
+                .map(|_| if rng.u32(..8) < unrest { pick(rng, levels) } else { usual })
+                .collect()
+        };
+        let columns: Vec<Vec<u64>> = self.signals.iter().map(levels).collect();
+        let start = self.rng.u32(..steps as u32);
+        self.assemble(&columns, steps, start.into())
+    }
+
+    /// `trace`, which is short, with `signal` drawn again at `step` to have another value.
+    pub fn changed(&mut self, trace: &Trace, signal: SignalId, step: usize) -> Trace {
+        let mut columns = self.columns(trace);
+        if let Some(at) = self.signals.iter().position(|&(known, _)| known == signal) {
+            let mut others = self.signals[at].1.clone();
+            others.retain(|&level| level != columns[at][step]);
+            if !others.is_empty() {
+                columns[at][step] = pick(&mut self.rng, &others);
+            }
+        }
+        self.assemble(&columns, trace.steps() as usize, trace.loop_start().unwrap_or(0))
+    }
+
+    /// `trace`, which is short, after one random edit: a value changes, a step is doubled or
+    /// dropped, or the loop moves. The result has at most `most_steps`, or as many as before.
+    pub fn neighbour(&mut self, trace: &Trace, most_steps: usize) -> Trace {
+        let (mut steps, mut start) = (trace.steps() as usize, trace.loop_start().unwrap_or(0));
+        let mut columns = self.columns(trace);
+        let (rng, step) = (&mut self.rng, trace.steps() as u32);
+        let step = rng.u32(..step) as usize;
+        match rng.u32(..8) {
+            0 | 1 if steps < most_steps => {
+                columns.iter_mut().for_each(|column| column.insert(step, column[step]));
+                steps += 1;
+                start += u64::from(rng.bool());
+            }
+            2 if steps > 1 => {
+                for column in &mut columns {
+                    column.remove(step);
+                }
+                steps -= 1;
+                start = start.min(steps as u64 - 1);
+            }
+            3 => start = step as u64,
+            _ if columns.is_empty() => {}
+            edit => {
+                for _ in 0..=rng.u32(..3) {
+                    let at = rng.u32(..columns.len() as u32) as usize;
+                    let end = if edit == 4 { steps } else { step + 1 };
+                    columns[at][step..end].fill(pick(rng, &self.signals[at].1));
+                }
+            }
+        }
+        self.assemble(&columns, steps, start)
+    }
+
+    fn columns(&self, trace: &Trace) -> Vec<Vec<u64>> {
+        let column = |signal| (0..trace.steps()).map(|step| trace.level(signal, step)).collect();
+        self.signals().map(column).collect()
+    }
+
+    fn assemble(&self, columns: &[Vec<u64>], steps: usize, loop_start: u64) -> Trace {
+        let mut trace = Trace::new();
+        for step in 0..steps {
+            self.signals()
+                .zip(columns)
+                .for_each(|(signal, column)| trace.set(signal, column[step]));
+            trace.push(1);
+        }
+        if self.logic == Logic::Ltl {
+            trace.loop_back_to(loop_start);
+        }
+        trace
+    }
+}
+
+/// One of `items`, drawn alike on machines of any word size.
+pub(crate) fn pick<T: Copy>(rng: &mut Rng, items: &[T]) -> T {
+    items[rng.u32(..items.len() as u32) as usize]
+}
