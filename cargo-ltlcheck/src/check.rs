@@ -71,7 +71,11 @@ pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
     let budget =
         Budget { work: WORK_PER_QUERY, total_work: None, race: Some(args.limits.options()) };
     let queries = lint_all(&specs, &budget, console);
-    suites.iter().for_each(|source| snapshots.saw(&source.path));
+    for source in &suites {
+        let run =
+            crate::suites::run(source, |_| true, args.limits.timeout, &mut snapshots, console);
+        run.err().iter().flatten().for_each(|error| console.report(error));
+    }
     snapshots.report_orphans(&discovery.walked, console);
 
     let properties = specs.iter().map(|(loaded, _)| loaded.spec.properties.len()).sum();

@@ -7,10 +7,12 @@ mod discover;
 mod findings;
 mod flags;
 mod load;
+mod patterns;
 mod snapshots;
 mod solve;
 mod source;
 mod status;
+mod suites;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
@@ -49,6 +51,9 @@ enum Command {
     Check(check::Args),
     /// Decide whether a formula can hold
     Solve(solve::Args),
+    /// The catalogue of specification patterns
+    #[command(subcommand)]
+    Patterns(patterns::Command),
 }
 
 fn main() -> ExitCode {
@@ -58,6 +63,7 @@ fn main() -> ExitCode {
     let outcome = catch_unwind(AssertUnwindSafe(|| match &command {
         Command::Check(args) => check::run(args, &mut console),
         Command::Solve(args) => solve::run(args, &mut console),
+        Command::Patterns(command) => patterns::run(command, &mut console),
     }));
     let panicked =
         |_| Err(Diagnostic::new(Status::Bug, "ltlcheck panicked, which is a bug in it").into());

@@ -68,7 +68,6 @@ impl Snapshots {
     }
 
     /// Compares `text` with the snapshot `name` of `source`, and reports a difference.
-    #[allow(dead_code)]
     pub fn compare(&mut self, source: &Path, name: &str, text: &str, console: &mut Console) {
         let path = location(source, name);
         let outcome = match self.claim(source, name) {

@@ -36,7 +36,7 @@ impl Inquiry {
     }
 
     /// Whether this share of the time has passed.
-    pub(crate) fn has_spent(&self, share: f64) -> bool {
+    pub fn has_spent(&self, share: f64) -> bool {
         self.time.is_some_and(|time| self.started.elapsed() >= time.mul_f64(share))
     }
 

@@ -34,7 +34,7 @@ impl Formulas {
     }
 
     /// How many nodes `root` has as a tree, or `most` if it has more.
-    pub(crate) fn size_up_to(&self, root: Formula, most: usize) -> usize {
+    pub fn size_up_to(&self, root: Formula, most: usize) -> usize {
         let (mut pending, mut size) = (vec![root], 0);
         while let Some(formula) = pending.pop().filter(|_| size < most) {
             size += 1;

@@ -14,7 +14,6 @@ use rustc_hash::FxHashMap;
 pub use bits::Bits;
 pub use layout::Layout;
 pub use sample::Sampler;
-pub(crate) use sample::pick;
 
 use crate::evaluate::{Error, Evaluation};
 use crate::formula::{Binary, Formula, Formulas, Node, Shift, TermNode, Unary};

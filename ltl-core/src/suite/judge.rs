@@ -8,7 +8,7 @@ use crate::covering::Row;
 use crate::evaluate::holds;
 use crate::formula::{Formula, Formulas, SignalId, Value};
 use crate::inquiry::Inquiry;
-use crate::solver::{Limit, Verdict};
+use crate::solver::{Limit, Options, Verdict};
 use crate::syntax::{Diagnostic, Scope, Syntax, is_helper, print, print_signal, print_trace};
 use crate::trace::Trace;
 
@@ -119,7 +119,10 @@ impl Suite {
         let wrong =
             cases.iter().enumerate().find(|&(at, it)| !agrees(at, it) && !gives(it, it.accepted));
         if let Some((_, case)) = wrong {
-            return Err(instance.mismatch(&case.name, case.accepted, &case.trace));
+            return Err(match gives(case, !case.accepted) {
+                true => instance.mismatch(&case.name, case.accepted, &case.trace),
+                false => Fault::Undecided(Limit::Memory(Options::default().memory)),
+            });
         }
         for example in examples {
             let trace = match (example.allowed, witness(&[formula, example.completions])?) {
