@@ -6,7 +6,7 @@ use super::{Declared, Level, Missing, Property, Role, Span, Spec};
 use crate::formula::{Domain, Formulas, Logic, Value};
 use crate::syntax::diagnostic::{code, one_of};
 use crate::syntax::{
-    Declarations, Diagnostic, Errors, Host, Name, Scope, Steps, Text, print_domain,
+    Declarations, Diagnostic, Errors, Host, Name, Scope, Steps, Text, checked, print_domain,
 };
 
 pub(super) type Levels = Vec<(String, Span, Level)>;
@@ -25,6 +25,7 @@ pub(super) struct Draft<'a> {
     /// The levels set on the whole spec.
     pub levels: Levels,
     pub properties: Vec<Written<'a>>,
+    pub snapshot: bool,
     pub errors: Errors,
 }
 
@@ -32,6 +33,7 @@ pub(super) struct Draft<'a> {
 #[derive(Default)]
 pub(super) struct Recording {
     pub field: Option<String>,
+    pub equals: Option<(String, Span)>,
     pub holds: bool,
     pub missing: Option<(String, Span)>,
 }
@@ -41,8 +43,63 @@ pub(super) struct Written<'a> {
     pub name: Name,
     pub role: Role,
     pub body: Text<'a>,
+    pub remarks: Remarks,
+}
+
+/// What is said about a property.
+#[derive(Default)]
+pub(super) struct Remarks {
     pub text: Option<String>,
+    pub priority: i32,
     pub levels: Levels,
+}
+
+impl Written<'_> {
+    fn read(self, spec: &mut Spec, errors: &mut Errors) -> Option<Property> {
+        let Self { name, role, body, remarks: Remarks { text, priority, levels } } = self;
+        let Spec { scope, formulas, .. } = spec;
+        let (formula, occurrences, triggers, patterns) = if role.is_example() {
+            let steps = Steps::read(&body, scope, formulas, errors)?;
+            (steps.formula(formulas, spec.logic), Vec::new(), Vec::new(), Vec::new())
+        } else {
+            scope.property(formulas, &body, errors)?
+        };
+        Some(Property {
+            name: name.text,
+            name_span: name.span,
+            role,
+            formula,
+            span: body.whole(),
+            text,
+            priority,
+            levels: spec.levels.iter().cloned().chain(levels).collect(),
+            occurrences,
+            triggers,
+            patterns,
+        })
+    }
+}
+
+impl Spec {
+    /// Reads one more property in this spec's names, without adding it to [`Self::properties`].
+    /// Spans are bytes of `text`, but for those inside a definition.
+    pub fn read_property(
+        &mut self,
+        name: &str,
+        role: Role,
+        text: &str,
+    ) -> Result<Property, Vec<Diagnostic>> {
+        let (body, mut errors) = (checked(text)?, Errors::default());
+        let name = Name { text: name.to_owned(), span: body.whole() };
+        let property =
+            Written { name, role, body, remarks: Remarks::default() }.read(self, &mut errors);
+        errors.or(property, &mut self.scope)
+    }
+}
+
+pub(super) fn priority(text: &str, span: Span) -> Result<i32, Diagnostic> {
+    let digits = text.replace([' ', '_'], "");
+    digits.parse().map_err(|_| Diagnostic::new(span, "a priority is a whole number, such as `2`"))
 }
 
 impl Draft<'_> {
@@ -69,45 +126,46 @@ impl Draft<'_> {
         let signals = self.declarations.enter(&mut scope, &mut formulas, &mut self.errors);
         let mut declared = Vec::new();
         for ((name, ..), signals) in self.declarations.signals.into_iter().zip(signals) {
-            let Recording { field, holds, missing } =
+            let Recording { field, equals, holds, missing } =
                 self.recordings.remove(&name.text).unwrap_or_default();
             let level = missing.zip(signals.first()).and_then(|((value, span), &signal)| {
                 let level = level_of(&formulas[signal].domain, &value, span);
                 level.map_err(|error| self.errors.push(error)).ok()
             });
-            let missing = Missing { holds, level };
-            declared.push(Declared { name: name.text, span: name.span, signals, field, missing });
+            if let Some((_, span)) = equals
+                && signals.first().is_some_and(|&first| {
+                    formulas[first].domain != Domain::Bool || formulas[first].index.is_some()
+                })
+            {
+                self.errors
+                    .push(Diagnostic::new(span, "only a signal of type `bool` takes `equals`"));
+            }
+            let (equals, missing) = (equals.map(|(text, _)| text), Missing { holds, level });
+            declared.push(Declared {
+                name: name.text,
+                span: name.span,
+                signals,
+                field,
+                equals,
+                missing,
+            });
         }
 
         self.properties.sort_by_key(|property| property.name.span);
-        let (mut places, mut properties) = (FxHashMap::default(), Vec::new());
-        for Written { name, role, body, text, levels } in self.properties {
-            if let Some(first) = places.insert(name.text.clone(), name.span) {
-                self.errors.push(name.repeats(first));
+        let Self { logic, levels, snapshot, .. } = self;
+        let (name, properties) = (name.to_owned(), Vec::new());
+        let mut spec =
+            Spec { name, logic, formulas, properties, declared, scope, levels, snapshot };
+        let mut places = FxHashMap::default();
+        for written in self.properties {
+            if let Some(first) = places.insert(written.name.text.clone(), written.name.span) {
+                self.errors.push(written.name.repeats(first));
             }
-            let read = if role.is_example() {
-                let steps = Steps::read(&body, &mut scope, &mut formulas, &mut self.errors);
-                steps.map(|steps| {
-                    (steps.formula(&mut formulas, self.logic), Vec::new(), Vec::new(), Vec::new())
-                })
-            } else {
-                scope.property(&mut formulas, &body, &mut self.errors)
-            };
-            properties.extend(read.map(|(formula, occurrences, triggers, patterns)| Property {
-                name: name.text,
-                name_span: name.span,
-                role,
-                formula,
-                span: body.whole(),
-                text,
-                levels: self.levels.iter().cloned().chain(levels).collect(),
-                occurrences,
-                triggers,
-                patterns,
-            }));
+            let property = written.read(&mut spec, &mut self.errors);
+            spec.properties.extend(property);
         }
-        self.errors.or(Some(()), &mut scope)?;
-        Ok(Spec { name: name.to_owned(), logic: self.logic, formulas, properties, declared, scope })
+        self.errors.or(Some(()), &mut spec.scope)?;
+        Ok(spec)
     }
 }
 

@@ -3,7 +3,7 @@
 use toml::Spanned;
 use toml::de::{DeString, DeTable, DeValue};
 
-use super::draft::{Draft, LEVELS, Levels, Recording, Written};
+use super::draft::{Draft, LEVELS, Levels, Recording, Remarks, Written, priority};
 use super::{Role, Span, Spec};
 use crate::formula::Side;
 use crate::syntax::diagnostic::{code, excerpt, one_of};
@@ -79,6 +79,7 @@ impl<'a> Reader<'a> {
         } else {
             match word {
                 "logic" => self.draft.set_logic(string(value)?, value.span().into()),
+                "snapshot" => self.draft.snapshot = truth(value)?,
                 "constants" => self.declare(value, |this, name, value| {
                     let text = this.expression(value)?;
                     this.draft.declarations.constants.push((name, text));
@@ -127,17 +128,20 @@ impl<'a> Reader<'a> {
         if let DeValue::Table(entries) = value.get_ref() {
             let mut recording = Recording::default();
             for (key, value) in entries {
-                match (&**key.get_ref(), value.get_ref()) {
-                    ("type", _) => {}
-                    ("field", _) => recording.field = Some(string(value)?.to_owned()),
-                    ("hold", &DeValue::Boolean(holds)) => recording.holds = holds,
-                    ("hold", _) => return Err(mismatch("`true` or `false`", value)),
-                    ("missing", _) => {
-                        let text = self.expression(value)?.content().to_owned();
-                        recording.missing = Some((text, value.span().into()));
-                    }
+                let scalar =
+                    || Ok((self.expression(value)?.content().to_owned(), value.span().into()));
+                match &**key.get_ref() {
+                    "type" => {}
+                    "field" => recording.field = Some(string(value)?.to_owned()),
+                    "equals" => recording.equals = Some(scalar()?),
+                    "missing" => recording.missing = Some(scalar()?),
+                    "hold" => recording.holds = truth(value)?,
                     _ => {
-                        return Err(unknown_key(&name, key, &["type", "field", "missing", "hold"]));
+                        return Err(unknown_key(
+                            &name,
+                            key,
+                            &["type", "field", "equals", "missing", "hold"],
+                        ));
                     }
                 }
             }
@@ -167,17 +171,23 @@ impl<'a> Reader<'a> {
     }
 
     fn property(&mut self, role: Role, name: Name, value: &'a Value<'a>) -> Read {
-        let (mut body, mut text, mut set) = (value, None, Levels::new());
+        let (mut body, mut remarks) = (value, Remarks::default());
         if let DeValue::Table(entries) = value.get_ref() {
             let main = if role.is_example() { "trace" } else { "formula" };
             for (key, value) in entries {
                 let word: &str = key.get_ref();
                 if let Some(levels) = levels(word, value)? {
-                    set.extend(levels);
+                    remarks.levels.extend(levels);
+                } else if word == "priority" {
+                    remarks.priority = priority(&self.source[value.span()], value.span().into())?;
                 } else if word == "text" {
-                    text = Some(string(value)?.trim().to_owned());
+                    remarks.text = Some(string(value)?.trim().to_owned());
                 } else if word != main {
-                    return Err(unknown_key(&name, key, &[main, "text", "allow", "warn", "deny"]));
+                    return Err(unknown_key(
+                        &name,
+                        key,
+                        &[main, "text", "priority", "allow", "warn", "deny"],
+                    ));
                 }
             }
             body = required(&name, entries, main)?;
@@ -193,7 +203,7 @@ impl<'a> Reader<'a> {
                 format!("`logic` is inside `[{}]`, where it would be a property", role.name());
             return Err(Diagnostic::new(name.span, message).help("move it above the first table"));
         }
-        self.draft.properties.push(Written { name, role, body, text, levels: set });
+        self.draft.properties.push(Written { name, role, body, remarks });
         Ok(())
     }
 
@@ -253,6 +263,10 @@ pub(crate) fn string<'a>(value: &'a Value<'a>) -> Read<&'a str> {
     value.get_ref().as_str().ok_or_else(|| mismatch("a string", value))
 }
 
+fn truth(value: &Value<'_>) -> Read<bool> {
+    value.get_ref().as_bool().ok_or_else(|| mismatch("`true` or `false`", value))
+}
+
 fn required<'a>(owner: &Name, entries: &'a DeTable<'a>, key: &str) -> Read<&'a Value<'a>> {
     let message = || format!("{} has no `{key}`", code(&owner.text));
     entries.get(key).ok_or_else(|| Diagnostic::new(owner.span, message()))
@@ -308,7 +322,7 @@ fn unknown_entry(key: &Key<'_>, value: &Value<'_>) -> Diagnostic {
         }
     } else {
         let error = Diagnostic::new(span, format!("unknown key {}", code(&text)));
-        error.did_you_mean(&text, ["logic", "allow", "warn", "deny"])
+        error.did_you_mean(&text, ["logic", "snapshot", "allow", "warn", "deny"])
     };
     if error.helps.is_empty() && value.get_ref().is_str() {
         error.help("a property goes under a header such as `[require]`")

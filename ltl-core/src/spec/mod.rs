@@ -16,7 +16,7 @@ pub use file::is_suite;
 #[cfg(feature = "tokens")]
 pub use tokens::{Binding, Block, Body, Invocation};
 
-use crate::formula::{Formula, Formulas, Logic, SignalId};
+use crate::formula::{Formula, Formulas, Logic, Node, SignalId};
 use crate::syntax::Scope;
 pub use crate::syntax::{Occurrence, Origin, Span, Trigger};
 
@@ -35,6 +35,28 @@ pub struct Spec {
     pub declared: Vec<Declared>,
     /// Its names, for reading further formulas and traces over [`Self::formulas`].
     pub scope: Scope,
+    /// Lint levels set on the whole spec. Each property's own list starts with these.
+    pub levels: Vec<(String, Span, Level)>,
+    /// Whether it asks for a snapshot of its findings and formulas.
+    pub snapshot: bool,
+}
+
+impl Spec {
+    /// Where `signal` is declared or, if it is not, first used.
+    pub fn signal_span(&self, signal: SignalId) -> Option<Span> {
+        let place =
+            self.declared.partition_point(|declared| declared.signals.last() < Some(&signal));
+        if let Some(declared) = self.declared.get(place) {
+            return Some(declared.span);
+        }
+        let parts = self.properties.iter().flat_map(|property| &property.occurrences);
+        let mut uses = parts.filter(|part| self.formulas[part.formula] == Node::Signal(signal));
+        let mentions =
+            |property: &&Property| self.formulas.support(&[property.formula]).contains(&signal);
+        uses.next()
+            .map(|part| part.span)
+            .or_else(|| Some(self.properties.iter().find(mentions)?.span))
+    }
 }
 
 /// The declaration of a signal, or of an array of them.
@@ -48,6 +70,8 @@ pub struct Declared {
     pub signals: Vec<SignalId>,
     /// The field of a recorded trace that it is read from, if that is not its name.
     pub field: Option<String>,
+    /// For a bool: it says whether its field has this text.
+    pub equals: Option<String>,
     /// What it is at a step for which a recorded trace gives no value.
     pub missing: Missing,
 }
@@ -121,6 +145,8 @@ pub struct Property {
     pub span: Span,
     /// The requirement in its author's words.
     pub text: Option<String>,
+    /// Where properties conflict, those of lower priority give way. The default is 0.
+    pub priority: i32,
     /// Lint levels set on this property: the lint's name as written, where that is, and the level.
     pub levels: Vec<(String, Span, Level)>,
     /// The formula as a tree, operands first and the root last. Empty for an example trace.

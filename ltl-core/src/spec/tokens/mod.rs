@@ -37,6 +37,8 @@ pub struct Block {
     pub subject: Option<TokenStream>,
     /// The closures that read signals from that type.
     pub bindings: Vec<Binding>,
+    /// Signals declared as `enum Path { … }`, each with that path.
+    pub enums: Vec<(String, TokenStream)>,
     /// The path after `from`, relative to the package's root, and where it is.
     pub file: Option<(String, Span)>,
     /// The spec, unless it is in a file.
@@ -82,7 +84,12 @@ impl Invocation {
         tokens: TokenStream,
         mut locate: impl FnMut(proc_macro2::Span, usize) -> Span,
     ) -> Result<Self, Diagnostic> {
-        let mut reader = Reader { locate: &mut locate, texts: Vec::new() };
+        let mut reader = Reader {
+            locate: &mut locate,
+            texts: Vec::new(),
+            aliases: Vec::new(),
+            types: Vec::new(),
+        };
         let trees = trees(tokens);
         let mut rest = &trees[..];
         if !starts_block(rest) {
@@ -103,13 +110,17 @@ struct Reader<'a> {
     locate: &'a mut dyn FnMut(proc_macro2::Span, usize) -> Span,
     /// The formulas of the spec being read.
     texts: Vec<Text<'static>>,
+    /// Its named types that are Rust enums, each with the path.
+    aliases: Vec<(String, TokenStream)>,
+    /// Its signals, each with its type's tokens.
+    types: Vec<(String, Vec<TokenTree>)>,
 }
 
 impl Reader<'_> {
     /// `#[allow(…)] logic ltlf; FORMULA`.
     fn formula(&mut self, mut rest: &[TokenTree]) -> Body {
         let mut draft = Draft::default();
-        let Attributes { levels, text, .. } = self.property_attributes(&mut rest, &mut draft);
+        let remarks = self.property_attributes(&mut rest, &mut draft);
         if let [first, logic, semicolon, later @ ..] = rest
             && is_word(first, "logic")
             && is_punct(semicolon, ';')
@@ -119,14 +130,14 @@ impl Reader<'_> {
         }
         let body = self.remembered(rest);
         let name = Name { text: "formula".to_owned(), span: body.whole() };
-        draft.properties.push(Written { name, role: Role::Require, body, text, levels });
+        draft.properties.push(Written { name, role: Role::Require, body, remarks });
         self.body(draft, "formula")
     }
 
     fn block(&mut self, rest: &mut &[TokenTree]) -> Read<Block> {
         let mut draft = Draft::default();
-        let Attributes { levels, others: attributes, .. } = self.attributes(rest, &mut draft);
-        draft.levels = levels;
+        let Attributes { remarks, others: attributes, .. } = self.attributes(rest, &mut draft);
+        draft.levels = remarks.levels;
         let visibility = take(rest, visibility_length(rest)).iter().cloned().collect();
         let help = "a block is written `pub spec Name { … }`";
         let name = match *rest {
@@ -159,6 +170,7 @@ impl Reader<'_> {
             name_span,
             subject,
             bindings: Vec::new(),
+            enums: Vec::new(),
             file: None,
             body: None,
         };
@@ -182,6 +194,7 @@ impl Reader<'_> {
             };
             take(rest, 1);
             block.bindings = self.statements(&trees(inside), &mut draft);
+            block.enums = self.enums();
             block.body = Some(self.body(draft, &spell::word(&block.name)));
         }
         match (&block.subject, block.bindings.first()) {

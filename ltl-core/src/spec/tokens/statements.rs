@@ -1,11 +1,11 @@
 //! The statements of a `spec` block, and attributes.
 
-use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Spacing, TokenStream, TokenTree};
 
 use super::{Binding, Read, Reader, braces, eat_punct, is_punct, is_word, spell, take, trees};
 use crate::formula::Side;
 use crate::spec::Role;
-use crate::spec::draft::{Draft, LEVELS, Levels, Written};
+use crate::spec::draft::{Draft, LEVELS, Remarks, Written, priority};
 use crate::syntax::diagnostic::{code, one_of};
 use crate::syntax::{Diagnostic, Name, TypeText};
 
@@ -18,9 +18,7 @@ const RUSTC_LINTS: [&str; 5] =
 
 #[derive(Default)]
 pub(super) struct Attributes {
-    pub levels: Levels,
-    /// The doc comment.
-    pub text: Option<String>,
+    pub remarks: Remarks,
     /// All but the levels.
     pub others: TokenStream,
     /// The name of the first that is neither a level nor a doc comment.
@@ -56,17 +54,34 @@ impl Reader<'_> {
                         match lint {
                             [] => {}
                             [reason, _, _] if is_word(reason, "reason") => {}
-                            [name] => all.levels.push((name.to_string(), self.place(name), level)),
+                            [name] => {
+                                all.remarks.levels.push((name.to_string(), self.place(name), level))
+                            }
                             [_, more @ ..] => draft.errors.push(self.expected("`,`", more, None)),
                         }
                     }
                     continue;
                 }
+                ([name, TokenTree::Group(number)], _) if is_word(name, "priority") => {
+                    match priority(&number.stream().to_string(), self.place(name)) {
+                        Ok(priority) => all.remarks.priority = priority,
+                        Err(error) => draft.errors.push(error),
+                    }
+                    continue;
+                }
+                ([name], _) if is_word(name, "snapshot") => {
+                    draft.snapshot = true;
+                    continue;
+                }
                 ([name, _, line], _) if is_word(name, "doc") => {
                     let line = spell::string(line).unwrap_or_default();
-                    let words =
-                        all.text.iter().chain([&line]).flat_map(|text| text.split_whitespace());
-                    all.text = Some(Vec::from_iter(words).join(" "));
+                    let words = all
+                        .remarks
+                        .text
+                        .iter()
+                        .chain([&line])
+                        .flat_map(|text| text.split_whitespace());
+                    all.remarks.text = Some(Vec::from_iter(words).join(" "));
                 }
                 _ => all.foreign = all.foreign.or(inside.first().cloned()),
             }
@@ -79,16 +94,16 @@ impl Reader<'_> {
         &mut self,
         rest: &mut &[TokenTree],
         draft: &mut Draft<'_>,
-    ) -> Attributes {
+    ) -> Remarks {
         let attributes = self.attributes(rest, draft);
         if let Some(name) = &attributes.foreign {
             let error =
                 Diagnostic::new(self.place(name), "this attribute cannot stand inside a spec");
-            draft.errors.push(
-                error.note("doc comments can, and `allow`, `warn` and `deny` of ltlcheck's lints"),
-            );
+            draft.errors.push(error.note(
+                "doc comments can, `priority`, and `allow`, `warn` and `deny` of ltlcheck's lints",
+            ));
         }
-        attributes
+        attributes.remarks
     }
 
     /// Adds a block's statements to `draft`, and gives its bindings.
@@ -124,7 +139,7 @@ impl Reader<'_> {
         &mut self,
         keyword: &TokenTree,
         mut rest: &[TokenTree],
-        Attributes { levels, text, .. }: Attributes,
+        remarks: Remarks,
         draft: &mut Draft<'_>,
     ) -> Read<Option<Binding>> {
         let word =
@@ -138,7 +153,7 @@ impl Reader<'_> {
             let error = error.did_you_mean(&word, keywords());
             return Err(error.note(format!("a statement starts with {}", one_of(keywords()))));
         }
-        if let (Some(&(_, span, _)), None) = (levels.first(), role) {
+        if let (Some(&(_, span, _)), None) = (remarks.levels.first(), role) {
             draft
                 .errors
                 .push(Diagnostic::new(span, "a level is set on a property or on the whole spec"));
@@ -172,18 +187,48 @@ impl Reader<'_> {
                     _ => None,
                 };
                 let body = self.remembered(steps.as_deref().unwrap_or(rest));
-                draft.properties.push(Written { name, role, body, text, levels });
+                draft.properties.push(Written { name, role, body, remarks });
             }
             (_, Some(side)) => {
                 let of = take_measured(&mut rest, before_equals);
-                declarations.signals.push((name.clone(), side, TypeText::Text(self.text(of))));
+                self.types.push((name.text.clone(), of.to_vec()));
+                declarations.signals.push((name.clone(), side, self.type_text(of)));
                 return (!rest.is_empty()).then(|| self.binding(name, rest, before)).transpose();
             }
             _ if word == "const" => declarations.constants.push((name, self.text(rest))),
-            _ if word == "type" => declarations.types.push((name, TypeText::Text(self.text(rest)))),
+            _ if word == "type" => {
+                self.aliases.extend(enum_path(rest).map(|path| (name.text.clone(), path)));
+                declarations.types.push((name, self.type_text(rest)));
+            }
             _ => declarations.definitions.push((name, self.remembered(rest))),
         }
         Ok(None)
+    }
+
+    /// A type, less the path in `enum Path { … }`.
+    fn type_text(&mut self, written: &[TokenTree]) -> TypeText<'static> {
+        let element = element_type(written);
+        let Some(path) = enum_path(&element) else { return TypeText::Text(self.text(written)) };
+        let mut plain = [&element[..1], &element[1 + path.into_iter().count()..]].concat();
+        if let [TokenTree::Group(array)] = written {
+            let mut group = Group::new(array.delimiter(), plain.drain(..).collect());
+            group.set_span(array.span());
+            plain.push(group.into());
+        }
+        TypeText::Text(self.text(&plain))
+    }
+
+    /// The signals read so far that are Rust enums, each with the path.
+    pub(super) fn enums(&mut self) -> Vec<(String, TokenStream)> {
+        let aliases = std::mem::take(&mut self.aliases);
+        let paths = self.types.drain(..).filter_map(|(signal, written)| {
+            let element = element_type(&written);
+            let alias = aliases
+                .iter()
+                .find(|(alias, _)| element.first().is_some_and(|first| is_word(first, alias)));
+            Some((signal, enum_path(&element).or(alias.map(|(_, path)| path.clone()))?))
+        });
+        paths.collect()
     }
 
     /// `name = closure;`, as many times as there are.
@@ -215,6 +260,22 @@ impl Reader<'_> {
             None => Err(self.expected("a name", rest, Some(before))),
         }
     }
+}
+
+/// What is inside the brackets of `[T; N]`, or else the type itself.
+fn element_type(written: &[TokenTree]) -> Vec<TokenTree> {
+    match written {
+        [TokenTree::Group(array)] if array.delimiter() == Delimiter::Bracket => {
+            trees(array.stream())
+        }
+        _ => written.to_vec(),
+    }
+}
+
+/// The path in `enum Path { … }`.
+fn enum_path(written: &[TokenTree]) -> Option<TokenStream> {
+    let end = written.iter().position(|tree| braces(tree).is_some())?;
+    (end > 1 && is_word(&written[0], "enum")).then(|| written[1..end].iter().cloned().collect())
 }
 
 fn is_for_rustc(lints: TokenStream) -> bool {
