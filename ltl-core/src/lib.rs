@@ -21,6 +21,7 @@ pub mod trace;
 pub mod batch;
 #[cfg(feature = "solve")]
 pub mod evaluate;
+pub mod monitor;
 #[cfg(feature = "full")]
 pub mod oracle;
 
@@ -31,6 +32,8 @@ pub mod solver;
 // Analyses.
 #[cfg(feature = "solve")]
 pub mod assurance;
+#[cfg(feature = "solve")]
+pub mod compile;
 #[cfg(feature = "full")]
 pub mod covering;
 #[cfg(feature = "full")]
@@ -39,3 +42,7 @@ pub mod explain;
 pub mod inquiry;
 #[cfg(feature = "full")]
 pub mod suite;
+
+#[cfg(feature = "std")]
+pub use monitor::Monitor;
+pub use monitor::{Property, TableMonitor, Verdict};

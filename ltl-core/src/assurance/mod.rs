@@ -22,6 +22,7 @@ pub use bug::Bug;
 pub use finding::{Evidence, Finding, Label, Report};
 pub use levels::{Levels, Selector};
 pub use lint::{Lint, UnknownName};
+pub(crate) use parts::Parts;
 pub use settings::{Settings, SettingsError};
 pub(crate) use tidy::tidy;
 pub use waveform::{printable, waveform};

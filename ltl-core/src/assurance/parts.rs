@@ -8,7 +8,7 @@ use crate::formula::{Binary, Connective, Formula, Formulas, Node, Shift, Unary};
 use crate::spec::{Occurrence, Origin, Property, Span};
 
 /// Parts are named by their index in the property's occurrences.
-pub(super) struct Parts<'a> {
+pub(crate) struct Parts<'a> {
     pub occurrences: &'a [Occurrence],
     parents: Vec<Vec<usize>>,
     /// For the parts that only `&` and `G` stand above: whether a `G` does.

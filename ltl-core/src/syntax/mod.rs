@@ -40,6 +40,7 @@ use grammar::Grammar;
 pub use occurrence::{Occurrence, Origin, Trigger};
 use parser::Parser;
 pub use print::{Inexpressible, print, print_domain, print_in, print_parenthesised, print_signal};
+pub(crate) use print::print_excerpt;
 pub(crate) use scope::Host;
 pub use scope::Scope;
 pub(crate) use text::Text;

@@ -27,6 +27,11 @@ pub fn print(formulas: &Formulas, formula: Formula) -> String {
     Printer::new(formulas, Syntax::Native, false).native(formula)
 }
 
+/// As [`print`], but cut short after about a line.
+pub(crate) fn print_excerpt(formulas: &Formulas, formula: Formula) -> String {
+    Printer { most: 120, ..Printer::new(formulas, Syntax::Native, false) }.native(formula)
+}
+
 /// The native syntax, with parentheses around every operator and its operands.
 pub fn print_parenthesised(formulas: &Formulas, formula: Formula) -> String {
     Printer::new(formulas, Syntax::Native, true).native(formula)
@@ -102,11 +107,13 @@ struct Printer<'a> {
     /// The last is written next.
     pieces: Vec<Piece>,
     out: String,
+    /// The length at which it stops.
+    most: usize,
 }
 
 impl<'a> Printer<'a> {
     fn new(formulas: &'a Formulas, syntax: Syntax, is_full: bool) -> Self {
-        Self { formulas, syntax, is_full, pieces: Vec::new(), out: String::new() }
+        Self { formulas, syntax, is_full, pieces: Vec::new(), out: String::new(), most: usize::MAX }
     }
 
     fn native(self, formula: Formula) -> String {
@@ -116,6 +123,9 @@ impl<'a> Printer<'a> {
     fn run(mut self, root: Formula) -> Written<String> {
         self.pieces.push(self.operand(root, false));
         while let Some(piece) = self.pieces.pop() {
+            if self.out.len().max(self.pieces.len() / 4) > self.most {
+                return Ok(self.out + "…");
+            }
             if let Piece::Formula(_, true) | Piece::Term(_, true) = piece {
                 self.out.push('(');
                 self.pieces.push(Piece::Text(")"));
