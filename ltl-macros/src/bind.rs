@@ -27,7 +27,12 @@ impl Group<'_> {
 }
 
 /// The spec's struct, and its `impl Observe`.
-pub fn items(block: &Block, spec: &Spec, definition: &Definition<'_>, places: &Places) -> Result<(TokenStream, TokenStream), Vec<Message>> {
+pub fn items(
+    block: &Block,
+    spec: &Spec,
+    definition: &Definition<'_>,
+    places: &Places,
+) -> Result<(TokenStream, TokenStream), Vec<Message>> {
     let groups = groups(block, spec, places);
     check_bindings(block, &groups)?;
     let Block { visibility, name, subject, .. } = block;
@@ -67,7 +72,9 @@ fn groups<'a>(block: &Block, spec: &'a Spec, places: &Places) -> Vec<Group<'a>> 
     let (mut groups, mut fields) = (Vec::<Group<'a>>::new(), HashSet::new());
     for (id, signal) in spec.formulas.signals().filter(|(_, signal)| !is_helper(signal)) {
         let member = (id.index(), signal.index.map(|index| index as usize));
-        if let Some(array) = member.1.and_then(|_| groups.iter_mut().rfind(|group| group.name == signal.name)) {
+        if let Some(array) =
+            member.1.and_then(|_| groups.iter_mut().rfind(|group| group.name == signal.name))
+        {
             array.members.push(member);
             continue;
         }
@@ -77,14 +84,20 @@ fn groups<'a>(block: &Block, spec: &'a Spec, places: &Places) -> Vec<Group<'a>> 
         while !fields.insert(field.clone()) {
             field.push('_');
         }
-        groups.push(Group { name: &signal.name, members: vec![member], field: Ident::new_raw(&field, span), span });
+        groups.push(Group {
+            name: &signal.name,
+            members: vec![member],
+            field: Ident::new_raw(&field, span),
+            span,
+        });
     }
     groups
 }
 
 /// The name, with `_` for whatever an identifier cannot have.
 fn field_name(name: &str) -> String {
-    let field: String = name.chars().map(|c| if unicode_ident::is_xid_continue(c) { c } else { '_' }).collect();
+    let field: String =
+        name.chars().map(|c| if unicode_ident::is_xid_continue(c) { c } else { '_' }).collect();
     let is_reserved = matches!(&*field, "_" | "self" | "Self" | "super" | "crate");
     let starts_well = field.starts_with(|c| c == '_' || unicode_ident::is_xid_start(c));
     if starts_well && !is_reserved { field } else { format!("_{field}") }
@@ -113,32 +126,54 @@ fn field_type(block: &Block, group: &Group<'_>, values: Values<'_>) -> TokenStre
         Values::Bool => quote!(bool),
         Values::Enum(_) => enum_path(block, group).cloned().unwrap_or_else(|| quote!(&'static str)),
         Values::Range(Range { scale: 1.., .. }) => quote!(f64),
-        Values::Range(Range { low, step, top, .. }) => match (i64::try_from(low), i64::try_from(low + step * i128::from(top))) {
-            (Ok(_), Ok(_)) => quote!(i64),
-            (Ok(0), _) if step == 1 => quote!(u64),
-            _ => quote!(i128),
-        },
+        Values::Range(Range { low, step, top, .. }) => {
+            match (i64::try_from(low), i64::try_from(low + step * i128::from(top))) {
+                (Ok(_), Ok(_)) => quote!(i64),
+                (Ok(0), _) if step == 1 => quote!(u64),
+                _ => quote!(i128),
+            }
+        }
     }
 }
 
 /// A statement that sets the levels of `group`. Its spans are the binding's, for rustc's type errors.
-fn read(block: &Block, group: &Group<'_>, values: Values<'_>, state: &Ident, levels: &Ident) -> TokenStream {
-    let closure = block.bindings.iter().find(|binding| binding.signal == group.name).map(|binding| &binding.closure);
-    let at = closure.and_then(|closure| closure.clone().into_iter().last()).map_or(group.span, |last| last.span());
+fn read(
+    block: &Block,
+    group: &Group<'_>,
+    values: Values<'_>,
+    state: &Ident,
+    levels: &Ident,
+) -> TokenStream {
+    let closure = block
+        .bindings
+        .iter()
+        .find(|binding| binding.signal == group.name)
+        .map(|binding| &binding.closure);
+    let at = closure
+        .and_then(|closure| closure.clone().into_iter().last())
+        .map_or(group.span, |last| last.span());
     let (field, reading) = (&group.field, quote_spanned!(at=> ::ltl_core::monitor::reading));
     let source = match closure {
         Some(closure) => quote_spanned!(at=> &#reading::bind(#state, #closure)),
         None => quote_spanned!(at=> &#state.#field),
     };
-    let [value, signal] = ["value", "signal"].map(|name| Ident::new(name, Span::mixed_site().located_at(at)));
+    let [value, signal] =
+        ["value", "signal"].map(|name| Ident::new(name, Span::mixed_site().located_at(at)));
     let level = match (values, enum_path(block, group)) {
         (Values::Bool, _) => quote_spanned!(at=> #reading::Truth::level(#value)),
         (Values::Enum(names), Some(path)) => {
-            let (variants, levels) = (names.iter().map(|name| format_ident!("r#{}", field_name(name), span = group.span)), 0u64..);
-            let arms = variants.zip(levels).map(|(variant, level)| quote!(#path::#variant { .. } => #level));
+            let (variants, levels) = (
+                names.iter().map(|name| format_ident!("r#{}", field_name(name), span = group.span)),
+                0u64..,
+            );
+            let arms = variants
+                .zip(levels)
+                .map(|(variant, level)| quote!(#path::#variant { .. } => #level));
             quote_spanned!(at=> match #value { #(#arms),* })
         }
-        (Values::Enum(names), None) => quote_spanned!(at=> #reading::variant(#signal, &[#(#names),*], #value)?),
+        (Values::Enum(names), None) => {
+            quote_spanned!(at=> #reading::variant(#signal, &[#(#names),*], #value)?)
+        }
         (Values::Range(Range { low, step, top, scale }), _) => {
             let range = quote!(::ltl_core::monitor::definition::Range { low: #low, step: #step, top: #top, scale: #scale });
             quote_spanned!(at=> #reading::number(#signal, #range, #value)?)

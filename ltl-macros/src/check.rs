@@ -28,12 +28,17 @@ pub fn lint(spec: &Spec, levels: &Levels, sources: &dyn Sources, is_lone: bool) 
     let budget = Budget::fixed(WORK + WORK_PER_PROPERTY * spec.properties.len() as u64);
     let report = match assurance::check(spec, levels, &budget) {
         Ok(report) => report,
-        Err(error) => return vec![Message { span: error.span, text: error.to_string(), is_warning: false }],
+        Err(error) => {
+            return vec![Message { span: error.span, text: error.to_string(), is_warning: false }];
+        }
     };
     let findings = report.findings.iter().map(|finding| message(spec, finding, sources, is_lone));
     let bugs = report.bugs.iter().map(|bug| Message {
         span: Span::default(),
-        text: format!("bug in ltlcheck: {}\nhelp: `cargo ltlcheck` prints a command to report it with", bug.incident),
+        text: format!(
+            "bug in ltlcheck: {}\nhelp: `cargo ltlcheck` prints a command to report it with",
+            bug.incident
+        ),
         is_warning: true,
     });
     findings.chain(bugs).collect()
@@ -44,12 +49,18 @@ fn message(spec: &Spec, finding: &Finding, sources: &dyn Sources, is_lone: bool)
     const MOST_QUOTED: usize = 12;
     let mut lines = vec![format!("[{}] {}", finding.lint, finding.message)];
     if is_lone {
-        lines[0] = lines[0].replace("requirement `formula`", "this formula").replace("`formula`", "this formula");
+        lines[0] = lines[0]
+            .replace("requirement `formula`", "this formula")
+            .replace("`formula`", "this formula");
     }
     let (first, others) = finding.labels.split_first().unzip();
     for label in others.unwrap_or_default().iter().take(MOST_QUOTED) {
         let remark = if label.text.is_empty() { "with" } else { &label.text };
-        lines.push(format!("note: {remark}: `{}`, at {}", sources.text(label.span), sources.place(label.span)));
+        lines.push(format!(
+            "note: {remark}: `{}`, at {}",
+            sources.text(label.span),
+            sources.place(label.span)
+        ));
     }
     lines.extend(finding.notes.iter().map(|note| format!("note: {note}")));
     if let Some(evidence) = &finding.evidence {
@@ -59,7 +70,10 @@ fn message(spec: &Spec, finding: &Finding, sources: &dyn Sources, is_lone: bool)
     }
     lines.extend(finding.help.iter().map(|help| format!("help: {help}")));
     if finding.lint == Lint::Undecided {
-        lines.push("help: `cargo ltlcheck` has a larger budget; `#[allow(undecided)]` leaves this to it".to_owned());
+        lines.push(
+            "help: `cargo ltlcheck` has a larger budget; `#[allow(undecided)]` leaves this to it"
+                .to_owned(),
+        );
     }
     let span = first.map(|label| label.span).unwrap_or_default();
     Message { span, text: lines.join("\n"), is_warning: finding.level == Level::Warn }

@@ -34,9 +34,13 @@ fn list<T>(items: &[T], write: impl Fn(&T) -> String) -> String {
     format!("&[{}]", Vec::from_iter(items.iter().map(write)).join(","))
 }
 
-fn definition(Definition { name, is_finite, signals, clauses, parts, letters, memory }: &Definition<'_>) -> String {
+fn definition(
+    Definition { name, is_finite, signals, clauses, parts, letters, memory }: &Definition<'_>,
+) -> String {
     let signals = list(signals, |Signal { name, values }| match values {
-        Values::Enum(names) => format!("Signal {{ name: {name:?}, values: Values::Enum(&{names:?}) }}"),
+        Values::Enum(names) => {
+            format!("Signal {{ name: {name:?}, values: Values::Enum(&{names:?}) }}")
+        }
         plain => format!("Signal {{ name: {name:?}, values: Values::{plain:?} }}"),
     });
     let clauses = list(clauses, |Clause { name, is_assumption, source, text, place, signals }| {
@@ -47,7 +51,11 @@ fn definition(Definition { name, is_finite, signals, clauses, parts, letters, me
     });
     let parts = list(parts, |Part { clause, trigger, letter, nodes, sources, table }| {
         // A watch with a table needs no nodes: nothing in it is ever blamed.
-        let (nodes, sources) = if trigger.is_some() && table.is_some() { (&[][..], &[][..]) } else { (*nodes, *sources) };
+        let (nodes, sources) = if trigger.is_some() && table.is_some() {
+            (&[][..], &[][..])
+        } else {
+            (*nodes, *sources)
+        };
         let table = table.as_ref().map_or("None".to_owned(), self::table);
         format!(
             "Part {{ clause: {clause}, trigger: {trigger:?}, letter: {letter}, nodes: &{nodes:?},
@@ -67,13 +75,24 @@ fn table(Table { conditions, transitions, states, decided }: &Table<'_>) -> Stri
                 slot: {slot:?}, node: {node:?} }}"
         )
     });
-    format!("Some(Table {{ conditions: {conditions}, transitions: &{transitions:?}, states: {states}, decided: {decided} }})")
+    format!(
+        "Some(Table {{ conditions: {conditions}, transitions: &{transitions:?}, states: {states}, decided: {decided} }})"
+    )
 }
 
 fn letters(circuit: &Circuit) -> String {
-    let numbers = circuit.numbers.iter().enumerate().map(|(place, &gate)| format!("let n{place}: i128 = {};", number(gate)));
-    let truths = circuit.truths.iter().enumerate().map(|(place, &gate)| format!("let t{place} = {};", truth(gate)));
-    let memory = circuit.remembered.iter().enumerate().map(|(cell, x)| format!("memory[{cell}] = n{x};"));
+    let numbers = circuit
+        .numbers
+        .iter()
+        .enumerate()
+        .map(|(place, &gate)| format!("let n{place}: i128 = {};", number(gate)));
+    let truths = circuit
+        .truths
+        .iter()
+        .enumerate()
+        .map(|(place, &gate)| format!("let t{place} = {};", truth(gate)));
+    let memory =
+        circuit.remembered.iter().enumerate().map(|(cell, x)| format!("memory[{cell}] = n{x};"));
     let letters = circuit.letters.iter().enumerate().map(|(word, bits)| {
         let bits = bits.iter().enumerate().map(|(bit, p)| format!("| (t{p} as u64) << {bit}"));
         format!("letters[{word}] = 0 {};", String::from_iter(bits))
@@ -87,7 +106,9 @@ fn number(gate: Number) -> String {
         Number::Level(signal) => format!("levels[{signal}] as i128"),
         Number::Negate(x) => format!("-n{x}"),
         Number::Abs(x) => format!("n{x}.abs()"),
-        Number::Previous(cell, start) => format!("if is_first {{ n{start} }} else {{ memory[{cell}] }}"),
+        Number::Previous(cell, start) => {
+            format!("if is_first {{ n{start} }} else {{ memory[{cell}] }}")
+        }
         Number::Arithmetic(op, x, y) => match op {
             Arithmetic::Add => format!("n{x} + n{y}"),
             Arithmetic::Subtract => format!("n{x} - n{y}"),

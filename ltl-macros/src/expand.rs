@@ -15,7 +15,9 @@ pub fn invocation(tokens: TokenStream) -> TokenStream {
     let mut places = Places::default();
     match Invocation::read(tokens, |token, length| places.locate(token, length)) {
         Ok(Invocation::Formula(body)) => formula(&body, &places),
-        Ok(Invocation::Blocks(blocks)) => blocks.iter().map(|block| self::block(block, &places)).collect(),
+        Ok(Invocation::Blocks(blocks)) => {
+            blocks.iter().map(|block| self::block(block, &places)).collect()
+        }
         Err(error) => places.error(&error.into()),
     }
 }
@@ -67,10 +69,19 @@ fn block(block: &Block, places: &Places) -> TokenStream {
     })
 }
 
-fn from_file(block: &Block, path: &str, at: Span, places: &Places) -> Result<TokenStream, Vec<Message>> {
+fn from_file(
+    block: &Block,
+    path: &str,
+    at: Span,
+    places: &Places,
+) -> Result<TokenStream, Vec<Message>> {
     let file = check::package().join(path);
     let is_too_long = file.metadata().is_ok_and(|file| file.len() > MAX_TEXT as u64);
-    let read = if is_too_long { Err(std::io::ErrorKind::FileTooLarge.into()) } else { std::fs::read_to_string(&file) };
+    let read = if is_too_long {
+        Err(std::io::ErrorKind::FileTooLarge.into())
+    } else {
+        std::fs::read_to_string(&file)
+    };
     let text = read.map_err(|cause| {
         let error = Diagnostic::new(at, format!("cannot read `{path}`: {cause}"));
         vec![error.note("the path starts from the directory of the package's Cargo.toml").into()]
@@ -82,7 +93,8 @@ fn from_file(block: &Block, path: &str, at: Span, places: &Places) -> Result<Tok
         Message { span: at, text, is_warning }
     };
     let spec = Spec::from_toml(&block.name.to_string(), &text);
-    let spec = spec.map_err(|errors| Vec::from_iter(errors.into_iter().map(Message::from).map(relocate)))?;
+    let spec =
+        spec.map_err(|errors| Vec::from_iter(errors.into_iter().map(Message::from).map(relocate)))?;
     let mut items = items(block, &spec, &sources, places, relocate)?;
     items.extend(track(&file));
     Ok(items)
@@ -102,7 +114,8 @@ fn items(
     let messages = messages.into_iter().map(|message| places.item(&relocate(message)));
     let Block { attributes, name, .. } = block;
     let (property, definition) = (data::property(&compiled), compiled.definition);
-    let (levels, letters, memory) = (definition.signals.len(), definition.letters, definition.memory);
+    let (levels, letters, memory) =
+        (definition.signals.len(), definition.letters, definition.memory);
     Ok(quote! {
         #(#messages)*
         #tracking
@@ -125,10 +138,13 @@ fn items(
 /// The lints' messages, and items that have rustc look again when a manifest changes.
 fn lint(spec: &Spec, sources: &dyn Sources, is_lone: bool) -> (Vec<Message>, TokenStream) {
     match check::settings() {
-        Ok((levels, manifests)) => {
-            (check::lint(spec, &levels, sources, is_lone), manifests.iter().map(|manifest| track(manifest)).collect())
+        Ok((levels, manifests)) => (
+            check::lint(spec, &levels, sources, is_lone),
+            manifests.iter().map(|manifest| track(manifest)).collect(),
+        ),
+        Err(text) => {
+            (vec![Message { span: Span::default(), text, is_warning: false }], TokenStream::new())
         }
-        Err(text) => (vec![Message { span: Span::default(), text, is_warning: false }], TokenStream::new()),
     }
 }
 

@@ -10,11 +10,14 @@ pub fn expand(arguments: TokenStream, function: TokenStream) -> TokenStream {
     }
     let trees = Vec::from_iter(function);
     let keyword = trees.iter().position(|tree| is_word(tree, "fn")).unwrap_or(trees.len());
-    let (head, [_, name, TokenTree::Group(parameters), output @ .., TokenTree::Group(body)]) = trees.split_at(keyword) else {
+    let (head, [_, name, TokenTree::Group(parameters), output @ .., TokenTree::Group(body)]) =
+        trees.split_at(keyword)
+    else {
         return refuse(Span::call_site(), "`#[monitored]` goes on a function that is not generic");
     };
 
-    let (mut kept, mut made, mut lent, mut monitors) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let (mut kept, mut made, mut lent, mut monitors) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for parameter in split(parameters) {
         let Some((pattern, of)) = monitor_parameter(&parameter) else {
             kept.push(TokenStream::from_iter(parameter));
@@ -26,12 +29,18 @@ pub fn expand(arguments: TokenStream, function: TokenStream) -> TokenStream {
         monitors.push(monitor);
     }
     if monitors.is_empty() {
-        return refuse(parameters.span(), "expected a parameter like `monitor: &mut Monitor<Spec>`");
+        return refuse(
+            parameters.span(),
+            "expected a parameter like `monitor: &mut Monitor<Spec>`",
+        );
     }
 
     let is_test = |tree: &TokenTree| {
         let TokenTree::Group(attribute) = tree else { return false };
-        attribute.stream().into_iter().any(|word| matches!(word, TokenTree::Ident(word) if word.to_string().contains("test")))
+        attribute
+            .stream()
+            .into_iter()
+            .any(|word| matches!(word, TokenTree::Ident(word) if word.to_string().contains("test")))
     };
     let test = (kept.is_empty() && !head.iter().any(is_test)).then(|| quote!(#[test]));
     let run = match head.iter().any(|tree| is_word(tree, "async")) {
@@ -64,8 +73,14 @@ fn is_word(tree: &TokenTree, word: &str) -> bool {
 /// At the commas outside angle brackets.
 fn split(parameters: &Group) -> Vec<Vec<TokenTree>> {
     let (mut all, mut depth, mut is_arrow) = (vec![Vec::new()], 0, false);
-    for tree in parameters.stream().into_iter().filter(|_| parameters.delimiter() == Delimiter::Parenthesis) {
-        let punct = if let TokenTree::Punct(punct) = &tree { Some((punct.as_char(), punct.spacing())) } else { None };
+    for tree in
+        parameters.stream().into_iter().filter(|_| parameters.delimiter() == Delimiter::Parenthesis)
+    {
+        let punct = if let TokenTree::Punct(punct) = &tree {
+            Some((punct.as_char(), punct.spacing()))
+        } else {
+            None
+        };
         depth += match punct {
             Some(('<', _)) => 1,
             Some(('>', _)) if !is_arrow => -1,
@@ -83,7 +98,8 @@ fn split(parameters: &Group) -> Vec<Vec<TokenTree>> {
 
 /// The pattern and the monitor's type in `pattern: &mut Monitor<…>`.
 fn monitor_parameter(parameter: &[TokenTree]) -> Option<(&[TokenTree], &[TokenTree])> {
-    let is_borrow = |three: &[TokenTree]| three.iter().map(ToString::to_string).eq([":", "&", "mut"]);
+    let is_borrow =
+        |three: &[TokenTree]| three.iter().map(ToString::to_string).eq([":", "&", "mut"]);
     let (pattern, of) = parameter.split_at(parameter.windows(3).position(is_borrow)?);
     of.iter().any(|tree| is_word(tree, "Monitor")).then(|| (pattern, &of[3..]))
 }

@@ -13,7 +13,8 @@ const WORK_PER_QUERY: u64 = 200_000;
 
 /// Whether the conjuncts may hold together. Only a confirmed `unsat` says no.
 pub(super) fn may_hold(formulas: &Formulas, conjuncts: &[Formula], logic: Logic) -> bool {
-    let outcome = solver::solve(Query { formulas, conjuncts, logic }, &Options::reproducible(WORK_PER_QUERY));
+    let outcome =
+        solver::solve(Query { formulas, conjuncts, logic }, &Options::reproducible(WORK_PER_QUERY));
     !matches!(outcome.verdict, Verdict::Unsat(_))
 }
 
@@ -31,7 +32,9 @@ impl Alphabets {
             for (bit, &condition) in conditions.iter().enumerate() {
                 let mut group = (vec![bit], formulas.support(&[condition]));
                 let own = group.1.clone();
-                for (bits, signals) in groups.extract_if(.., |other| other.1.iter().any(|signal| own.contains(signal))) {
+                for (bits, signals) in
+                    groups.extract_if(.., |other| other.1.iter().any(|signal| own.contains(signal)))
+                {
                     group.0.extend(bits);
                     group.1.extend(signals);
                 }
@@ -40,9 +43,11 @@ impl Alphabets {
             let mut alphabet = vec![true; 1 << conditions.len()];
             for (bits, _) in groups {
                 let members: Vec<Formula> = bits.iter().map(|&bit| conditions[bit]).collect();
-                let possible = enumerated(formulas, &members).unwrap_or_else(|| solved(formulas, &members));
+                let possible =
+                    enumerated(formulas, &members).unwrap_or_else(|| solved(formulas, &members));
                 for (letter, occurs) in alphabet.iter_mut().enumerate() {
-                    *occurs &= possible[bits.iter().rev().fold(0, |own, &bit| own << 1 | letter >> bit & 1)];
+                    *occurs &= possible
+                        [bits.iter().rev().fold(0, |own, &bit| own << 1 | letter >> bit & 1)];
                 }
             }
             alphabet
@@ -58,13 +63,16 @@ fn enumerated(formulas: &Formulas, conditions: &[Formula]) -> Option<Vec<bool>> 
     let (cases, mut possible) = (1usize << signals.len(), vec![false; 1 << conditions.len()]);
     for first in (0..cases).step_by(64) {
         let (lanes, mut values) = (cases.min(64), Vec::<u64>::new());
-        let of = |values: &[u64], formula| below.binary_search(&formula).map_or(0, |place| values[place]);
+        let of = |values: &[u64], formula| {
+            below.binary_search(&formula).map_or(0, |place| values[place])
+        };
         for &formula in &below {
             values.push(match formulas[formula] {
                 Node::Const(truth) => u64::from(truth).wrapping_neg(),
                 Node::Signal(signal) => {
                     let bit = signals.binary_search(&signal).ok()?;
-                    (0..lanes).fold(0, |word, lane| word | ((first + lane) as u64 >> bit & 1) << lane)
+                    (0..lanes)
+                        .fold(0, |word, lane| word | ((first + lane) as u64 >> bit & 1) << lane)
                 }
                 Node::Not(f) => !of(&values, f),
                 Node::Connective(op, f, g) => match (op, of(&values, f), of(&values, g)) {
@@ -77,9 +85,12 @@ fn enumerated(formulas: &Formulas, conditions: &[Formula]) -> Option<Vec<bool>> 
                 _ => return None,
             });
         }
-        let words: Vec<u64> = conditions.iter().rev().map(|&condition| of(&values, condition)).collect();
+        let words: Vec<u64> =
+            conditions.iter().rev().map(|&condition| of(&values, condition)).collect();
         for lane in 0..lanes {
-            possible[words.iter().fold(0, |letter, word| letter << 1 | (word >> lane & 1) as usize)] = true;
+            possible
+                [words.iter().fold(0, |letter, word| letter << 1 | (word >> lane & 1) as usize)] =
+                true;
         }
     }
     Some(possible)
@@ -101,5 +112,7 @@ fn solved(formulas: &mut Formulas, conditions: &[Formula]) -> Vec<bool> {
             }
         }
     }
-    (0..1 << conditions.len()).map(|wanted| letters.iter().any(|&(letter, _)| letter == wanted)).collect()
+    (0..1 << conditions.len())
+        .map(|wanted| letters.iter().any(|&(letter, _)| letter == wanted))
+        .collect()
 }

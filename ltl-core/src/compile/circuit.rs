@@ -75,11 +75,14 @@ impl Circuit {
                 }
                 Node::Not(f) => Truth::Not(of(f)),
                 Node::Connective(op, f, g) => Truth::Connective(op, of(f), of(g)),
-                Node::Shift(..) | Node::Unary(..) | Node::Binary(..) => panic!("a condition has no temporal operator"),
+                Node::Shift(..) | Node::Unary(..) | Node::Binary(..) => {
+                    panic!("a condition has no temporal operator")
+                }
             };
             circuit.truths.push(truth);
         }
-        circuit.letters = letters.iter().map(|word| word.iter().map(|&formula| of(formula)).collect()).collect();
+        circuit.letters =
+            letters.iter().map(|word| word.iter().map(|&formula| of(formula)).collect()).collect();
         circuit
     }
 
@@ -99,11 +102,18 @@ impl Circuit {
 
     fn aligned(&mut self, x: Scaled, y: Scaled) -> (usize, usize, u32) {
         let scale = x.1.max(y.1);
-        let [x, y] = [x, y].map(|(number, own)| self.adjusted(number, Arithmetic::Multiply, 10i128.saturating_pow(scale - own)));
+        let [x, y] = [x, y].map(|(number, own)| {
+            self.adjusted(number, Arithmetic::Multiply, 10i128.saturating_pow(scale - own))
+        });
         (x, y, scale)
     }
 
-    fn term(&mut self, formulas: &Formulas, node: TermNode, terms: &FxHashMap<Term, Scaled>) -> Scaled {
+    fn term(
+        &mut self,
+        formulas: &Formulas,
+        node: TermNode,
+        terms: &FxHashMap<Term, Scaled>,
+    ) -> Scaled {
         let (number, scale) = match node {
             TermNode::Number(number) => (Number::Constant(number.units()), number.scale()),
             TermNode::Variant(_, level) => (Number::Constant(level.into()), 0),

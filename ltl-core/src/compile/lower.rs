@@ -23,11 +23,15 @@ impl Tenses {
                 formula::Node::Unary(Unary::Once | Unary::Historically, ..)
                 | formula::Node::Binary(Binary::Since | Binary::Triggered, ..)
                 | formula::Node::Shift(..) => Some(false),
-                formula::Node::Unary(_, window, _) | formula::Node::Binary(_, window, ..) => Some(window.is_none()),
+                formula::Node::Unary(_, window, _) | formula::Node::Binary(_, window, ..) => {
+                    Some(window.is_none())
+                }
                 _ => None,
             };
-            let below = formulas[formula].operands().map(|operand| self.temporal.get(&operand).copied());
-            self.temporal.extend(below.fold(own, Option::max).map(|is_unbounded| (formula, is_unbounded)));
+            let below =
+                formulas[formula].operands().map(|operand| self.temporal.get(&operand).copied());
+            self.temporal
+                .extend(below.fold(own, Option::max).map(|is_unbounded| (formula, is_unbounded)));
         }
     }
 
@@ -107,7 +111,10 @@ impl Lowering<'_> {
                 formula::Node::Signal(_) => format!("!{text}"),
                 _ => format!("!({text})"),
             };
-            let own = nodes[first..].iter().zip(&mut sources[first..]).filter(|(node, _)| is_blamable(node));
+            let own = nodes[first..]
+                .iter()
+                .zip(&mut sources[first..])
+                .filter(|(node, _)| is_blamable(node));
             own.for_each(|(_, source)| source.clone_from(&text));
         }
     }
@@ -135,17 +142,23 @@ impl Lowering<'_> {
         Ok(match self.formulas[formula] {
             Written::Const(value) => self.add(Node::Const(value == truth)),
             Written::Not(f) => self.get(f, !truth, recurs)?,
-            Written::Connective(op @ (Connective::Iff | Connective::Xor), f, g) if self.tenses.is_temporal(formula) => {
+            Written::Connective(op @ (Connective::Iff | Connective::Xor), f, g)
+                if self.tenses.is_temporal(formula) =>
+            {
                 let agree = (op == Connective::Iff) == truth;
                 let [f_fails, f_holds] = [self.get(f, false, false)?, self.get(f, true, false)?];
-                let [if_holds, if_fails] = [self.get(g, agree, false)?, self.get(g, !agree, false)?];
-                let (first, second) = (self.join(false, f_fails, if_holds), self.join(false, f_holds, if_fails));
+                let [if_holds, if_fails] =
+                    [self.get(g, agree, false)?, self.get(g, !agree, false)?];
+                let (first, second) =
+                    (self.join(false, f_fails, if_holds), self.join(false, f_holds, if_fails));
                 self.join(true, first, second)
             }
             Written::Connective(op, f, g) if self.tenses.is_temporal(formula) => {
                 let is_and = (op == Connective::And) == truth;
                 let truths = [truth != (op == Connective::Implies), truth];
-                let recurs = recurs && (is_and || self.is_eventuality(f, truths[0]) && self.is_eventuality(g, truths[1]));
+                let recurs = recurs
+                    && (is_and
+                        || self.is_eventuality(f, truths[0]) && self.is_eventuality(g, truths[1]));
                 let (f, g) = (self.get(f, truths[0], recurs)?, self.get(g, truths[1], recurs)?);
                 self.join(is_and, f, g)
             }
@@ -192,8 +205,16 @@ impl Lowering<'_> {
     }
 
     /// `f U[a,b] g` is `X[a](f U[0,b-a] g)`, and likewise its dual and their mirror images.
-    fn span(&mut self, is_future: bool, force: Force, recurs: bool, window: Option<Interval>, [f, g]: [u32; 2]) -> u32 {
-        let force = if force == Force::Strong && is_future && !recurs { Force::Owed } else { force };
+    fn span(
+        &mut self,
+        is_future: bool,
+        force: Force,
+        recurs: bool,
+        window: Option<Interval>,
+        [f, g]: [u32; 2],
+    ) -> u32 {
+        let force =
+            if force == Force::Strong && is_future && !recurs { Force::Owed } else { force };
         let node = if is_future { Node::Until } else { Node::Since };
         let spanned = match window.map(|window| window.high() - window.low()) {
             Some(0) => g,
@@ -205,9 +226,15 @@ impl Lowering<'_> {
     fn shift(&mut self, is_future: bool, force: Force, steps: u32, f: u32) -> u32 {
         let (steps, f) = match self.lowered.nodes[f as usize] {
             _ if steps == 0 => return f,
-            Node::Next(inner, more, g) if is_future && inner == force => steps.checked_add(more).map_or((steps, f), |both| (both, g)),
+            Node::Next(inner, more, g) if is_future && inner == force => {
+                steps.checked_add(more).map_or((steps, f), |both| (both, g))
+            }
             _ => (steps, f),
         };
-        self.add(if is_future { Node::Next(force, steps, f) } else { Node::Previous(force, steps, f) })
+        self.add(if is_future {
+            Node::Next(force, steps, f)
+        } else {
+            Node::Previous(force, steps, f)
+        })
     }
 }

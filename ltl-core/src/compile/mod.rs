@@ -55,7 +55,12 @@ impl Sources for (&str, &str) {
 
 /// Compiles the assumptions and requirements of `spec`. No table has more than `max_transitions`,
 /// which is at most [`MAX_TRANSITIONS`]. The result is the same on every machine.
-pub fn compile<'a>(spec: &Spec, sources: &dyn Sources, max_transitions: usize, arena: &'a Arena) -> Compiled<'a> {
+pub fn compile<'a>(
+    spec: &Spec,
+    sources: &dyn Sources,
+    max_transitions: usize,
+    arena: &'a Arena,
+) -> Compiled<'a> {
     let mut compiler = Compiler {
         formulas: spec.formulas.clone(),
         arena,
@@ -103,7 +108,9 @@ pub fn compile<'a>(spec: &Spec, sources: &dyn Sources, max_transitions: usize, a
 fn values<'a>(domain: &Domain, arena: &'a Arena) -> Values<'a> {
     match domain {
         Domain::Bool => Values::Bool,
-        Domain::Enum(names) => Values::Enum(arena.alloc_slice_fill_iter(names.iter().map(|name| &*arena.alloc_str(name)))),
+        Domain::Enum(names) => Values::Enum(
+            arena.alloc_slice_fill_iter(names.iter().map(|name| &*arena.alloc_str(name))),
+        ),
         Domain::Range(_) => Values::Range(range(domain)),
     }
 }
@@ -112,7 +119,8 @@ fn values<'a>(domain: &Domain, arena: &'a Arena) -> Values<'a> {
 fn range(domain: &Domain) -> Range {
     let numbers = domain.numbers();
     let scale = numbers.low().scale().max(numbers.step().scale());
-    let [low, step] = [numbers.low(), numbers.step()].map(|number| number.units_at(scale).unwrap_or(i128::MAX));
+    let [low, step] =
+        [numbers.low(), numbers.step()].map(|number| number.units_at(scale).unwrap_or(i128::MAX));
     Range { low, step, top: domain.top_level(), scale }
 }
 
@@ -149,11 +157,15 @@ impl<'a> Compiler<'a> {
         while let Some((formula, always)) = pending.pop() {
             match (self.formulas[formula], always) {
                 _ if !seen.insert((formula, always)) => {}
-                (Node::Connective(Connective::And, f, g), _) if self.tenses.is_temporal(formula) => {
+                (Node::Connective(Connective::And, f, g), _)
+                    if self.tenses.is_temporal(formula) =>
+                {
                     pending.extend([(g, always), (f, always)]);
                 }
                 (Node::Unary(Unary::Always, window, f), None) => pending.push((f, Some(window))),
-                (_, Some(window)) => found.push(self.formulas.add(Node::Unary(Unary::Always, window, formula))),
+                (_, Some(window)) => {
+                    found.push(self.formulas.add(Node::Unary(Unary::Always, window, formula)))
+                }
                 (_, None) => found.push(formula),
             }
         }
@@ -163,10 +175,14 @@ impl<'a> Compiler<'a> {
     /// A watch for each trigger that a finite run can show to have fired.
     fn triggers(&mut self, clause: usize, property: &Property, sources: &dyn Sources) {
         let parts = Parts::new(&self.formulas, property);
-        let patterns = property.triggers.iter().map(|slot| (slot.pattern as usize, slot.fires, sources.text(slot.span)));
+        let patterns = property
+            .triggers
+            .iter()
+            .map(|slot| (slot.pattern as usize, slot.fires, sources.text(slot.span)));
         let mut triggers: Vec<_> = patterns.collect();
         for (owner, occurrence) in property.occurrences.iter().enumerate() {
-            if let Node::Connective(Connective::Implies, event, _) = self.formulas[occurrence.formula]
+            if let Node::Connective(Connective::Implies, event, _) =
+                self.formulas[occurrence.formula]
                 && occurrence.origin == Origin::Written
                 && !self.tenses.is_unbounded_ahead(event)
                 && !property.triggers.iter().any(|slot| slot.pattern as usize == owner)
@@ -174,14 +190,25 @@ impl<'a> Compiler<'a> {
             {
                 let is_member = parts.siblings(owner).next().is_some();
                 let written = sources.text(property.occurrences[left].span);
-                triggers.push((owner, event, if is_member || written.is_empty() { print_excerpt(&self.formulas, event) } else { written }));
+                triggers.push((
+                    owner,
+                    event,
+                    if is_member || written.is_empty() {
+                        print_excerpt(&self.formulas, event)
+                    } else {
+                        written
+                    },
+                ));
             }
         }
         for (owner, event, name) in triggers.into_iter().take(MAX_TRIGGERS) {
             let fires = parts.reached(&mut self.formulas, owner, event);
             let (part, conditions) = self.part(clause, fires, Logic::Ltlf);
             // A family may switch off some of its own members, as in `i != j & r[i] -> …`.
-            if part.table.is_none_or(|table| table.states.iter().any(|state| state.ending == Ending::Held)) {
+            if part
+                .table
+                .is_none_or(|table| table.states.iter().any(|state| state.ending == Ending::Held))
+            {
                 let trigger = Some(&*self.arena.alloc_str(&name));
                 self.add((Part { trigger, ..part }, conditions));
             }
@@ -191,8 +218,10 @@ impl<'a> Compiler<'a> {
     fn part(&mut self, clause: usize, formula: Formula, logic: Logic) -> (Part<'a>, Vec<Formula>) {
         let arena = self.arena;
         self.tenses.learn(&self.formulas, formula);
-        let Lowered { nodes, sources, conditions } = Lowered::new(&self.formulas, &self.tenses, formula);
-        let fits = conditions.len() <= alphabet::MAX_CONDITIONS && 2 << conditions.len() <= self.max_transitions;
+        let Lowered { nodes, sources, conditions } =
+            Lowered::new(&self.formulas, &self.tenses, formula);
+        let fits = conditions.len() <= alphabet::MAX_CONDITIONS
+            && 2 << conditions.len() <= self.max_transitions;
         let table = fits.then(|| {
             let alphabet = self.alphabets.of(&mut self.formulas, &conditions);
             tabulate::table(&nodes, alphabet, logic, self.max_transitions, arena)
@@ -202,7 +231,8 @@ impl<'a> Compiler<'a> {
             trigger: None,
             letter: self.letters.len(),
             nodes: arena.alloc_slice_copy(&nodes),
-            sources: arena.alloc_slice_fill_iter(sources.iter().map(|source| &*arena.alloc_str(source))),
+            sources: arena
+                .alloc_slice_fill_iter(sources.iter().map(|source| &*arena.alloc_str(source))),
             table: table.flatten(),
         };
         (part, conditions)

@@ -28,7 +28,12 @@ impl Graph<'_> {
 /// By state, whether some continuation gives the formula the value `truth`.
 pub(super) fn possible(graph: &Graph<'_>, nodes: &[Node], logic: Logic, truth: bool) -> Vec<bool> {
     let count = graph.states.len();
-    let mut search = Search { graph, sources: vec![Vec::new(); count], open_edges: vec![0; count], known: vec![None; count] };
+    let mut search = Search {
+        graph,
+        sources: vec![Vec::new(); count],
+        open_edges: vec![0; count],
+        known: vec![None; count],
+    };
     for from in 0..count {
         for (letter, to) in graph.edges(from) {
             search.sources[to].push((from, letter));
@@ -51,7 +56,10 @@ pub(super) fn possible(graph: &Graph<'_>, nodes: &[Node], logic: Logic, truth: b
         let mut question = None;
         for place in (0..count).rev() {
             if search.known[place].is_none() {
-                let answer = is_safety || question.get_or_insert_with(|| Question::new(nodes, graph.alphabet, truth)).after(&search.path_to(place));
+                let answer = is_safety
+                    || question
+                        .get_or_insert_with(|| Question::new(nodes, graph.alphabet, truth))
+                        .after(&search.path_to(place));
                 search.learn(place, answer);
             }
         }
@@ -114,7 +122,8 @@ impl Question {
             [formulas.not(atom), atom]
         }));
         let letters = Vec::from_iter((0..alphabet.len()).map(|letter| {
-            formulas.all(literals.iter().enumerate().map(|(bit, literal)| literal[letter >> bit & 1]))
+            formulas
+                .all(literals.iter().enumerate().map(|(bit, literal)| literal[letter >> bit & 1]))
         }));
         let mut built: Vec<Formula> = Vec::new();
         for &node in nodes {
@@ -128,13 +137,20 @@ impl Question {
                 Node::Condition(bit, truth) => literals[bit as usize][usize::from(truth)],
                 Node::And(f, g) => formulas.and(of(f), of(g)),
                 Node::Or(f, g) => formulas.or(of(f), of(g)),
-                Node::Next(_, steps, f) => formulas.add(formula::Node::Shift(Shift::Next, steps, of(f))),
+                Node::Next(_, steps, f) => {
+                    formulas.add(formula::Node::Shift(Shift::Next, steps, of(f)))
+                }
                 Node::Previous(force, steps, f) => {
-                    let op = if force == Force::Weak { Shift::WeakYesterday } else { Shift::Yesterday };
+                    let op =
+                        if force == Force::Weak { Shift::WeakYesterday } else { Shift::Yesterday };
                     formulas.add(formula::Node::Shift(op, steps, of(f)))
                 }
-                Node::Until(force, window, f, g) => formulas.add(span([Binary::Until, Binary::Release], force, window, f, g)),
-                Node::Since(force, window, f, g) => formulas.add(span([Binary::Since, Binary::Triggered], force, window, f, g)),
+                Node::Until(force, window, f, g) => {
+                    formulas.add(span([Binary::Until, Binary::Release], force, window, f, g))
+                }
+                Node::Since(force, window, f, g) => {
+                    formulas.add(span([Binary::Since, Binary::Triggered], force, window, f, g))
+                }
             });
         }
         let mut goal = built[built.len() - 1];
@@ -142,7 +158,13 @@ impl Question {
             goal = formulas.not(goal);
         }
         if alphabet.contains(&false) {
-            let any = formulas.any(letters.iter().zip(alphabet).filter(|(_, occurs)| **occurs).map(|(&letter, _)| letter));
+            let any = formulas.any(
+                letters
+                    .iter()
+                    .zip(alphabet)
+                    .filter(|(_, occurs)| **occurs)
+                    .map(|(&letter, _)| letter),
+            );
             let always = formulas.always(any);
             goal = formulas.and(goal, always);
         }

@@ -10,9 +10,12 @@ use crate::monitor::progression::{Progression, Remainder};
 use crate::monitor::{Ending, Verdict};
 
 const SPARE: usize = Transition::SLOTS - 1;
-const SATISFIED: State = State { verdict: Verdict::Satisfied, ending: Ending::Held, slot: None, node: None };
-const DOOMED: State = State { verdict: Verdict::Violated, ending: Ending::Violated, slot: None, node: None };
-const UNSTARTED: State = State { verdict: Verdict::Pending, ending: Ending::Open, slot: None, node: None };
+const SATISFIED: State =
+    State { verdict: Verdict::Satisfied, ending: Ending::Held, slot: None, node: None };
+const DOOMED: State =
+    State { verdict: Verdict::Violated, ending: Ending::Violated, slot: None, node: None };
+const UNSTARTED: State =
+    State { verdict: Verdict::Pending, ending: Ending::Open, slot: None, node: None };
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Position {
@@ -21,12 +24,21 @@ enum Position {
 }
 
 /// The table of `nodes`, unless it has too many transitions or obligations at once.
-pub(super) fn table<'a>(nodes: &[Node], alphabet: &[bool], logic: Logic, most: usize, arena: &'a Arena) -> Option<Table<'a>> {
+pub(super) fn table<'a>(
+    nodes: &[Node],
+    alphabet: &[bool],
+    logic: Logic,
+    most: usize,
+    arena: &'a Arena,
+) -> Option<Table<'a>> {
     let (mut states, transitions) = explore(nodes, alphabet, logic, most)?;
     let targets: Vec<usize> = transitions.iter().map(|transition| transition.row).collect();
     let graph = Graph { states: &states, targets: &targets, alphabet };
-    let [can_hold, can_fail] = [true, false].map(|truth| outlook::possible(&graph, nodes, logic, truth));
-    for (place, state) in states.iter_mut().enumerate().filter(|(_, state)| state.verdict == Verdict::Pending) {
+    let [can_hold, can_fail] =
+        [true, false].map(|truth| outlook::possible(&graph, nodes, logic, truth));
+    for (place, state) in
+        states.iter_mut().enumerate().filter(|(_, state)| state.verdict == Verdict::Pending)
+    {
         match (can_hold[place], can_fail[place]) {
             _ if place == 0 => {}
             (false, _) => *state = DOOMED,
@@ -37,7 +49,8 @@ pub(super) fn table<'a>(nodes: &[Node], alphabet: &[bool], logic: Logic, most: u
 
     // The pending states that are still reached, and then each different verdict once.
     let letters = alphabet.len();
-    let (mut pending, mut numbers, mut decided) = (vec![0], FxHashMap::from_iter([(0, 0)]), Vec::new());
+    let (mut pending, mut numbers, mut decided) =
+        (vec![0], FxHashMap::from_iter([(0, 0)]), Vec::new());
     let mut visited = 0;
     while let Some(&from) = pending.get(visited) {
         visited += 1;
@@ -49,21 +62,37 @@ pub(super) fn table<'a>(nodes: &[Node], alphabet: &[bool], logic: Logic, most: u
             }
         }
     }
-    let row = |to: usize| letters * decided.iter().position(|&state| state == states[to]).map_or_else(|| numbers[&to], |place| pending.len() + place);
+    let row = |to: usize| {
+        letters
+            * decided
+                .iter()
+                .position(|&state| state == states[to])
+                .map_or_else(|| numbers[&to], |place| pending.len() + place)
+    };
     let live = pending.iter().flat_map(|&from| &transitions[from * letters..][..letters]);
     let live = live.map(|&transition| Transition { row: row(transition.row), ..transition });
     let rows = (pending.len()..pending.len() + decided.len()).map(|state| state * letters);
-    let stays = rows.flat_map(|row| std::iter::repeat_n(Transition { row, dropped: 0, filled: SPARE }, letters));
+    let stays = rows.flat_map(|row| {
+        std::iter::repeat_n(Transition { row, dropped: 0, filled: SPARE }, letters)
+    });
     Some(Table {
         conditions: letters.ilog2(),
-        transitions: arena.alloc_slice_copy(&Vec::from_iter(live.chain(stays).map(Transition::pack))),
-        states: arena.alloc_slice_copy(&Vec::from_iter(pending.iter().map(|&state| states[state]).chain(decided.iter().copied()))),
+        transitions: arena
+            .alloc_slice_copy(&Vec::from_iter(live.chain(stays).map(Transition::pack))),
+        states: arena.alloc_slice_copy(&Vec::from_iter(
+            pending.iter().map(|&state| states[state]).chain(decided.iter().copied()),
+        )),
         decided: pending.len() * letters,
     })
 }
 
 /// The states in breadth-first order, and their transitions, in which a row is a state's number.
-fn explore(nodes: &[Node], alphabet: &[bool], logic: Logic, most: usize) -> Option<(Vec<State>, Vec<Transition>)> {
+fn explore(
+    nodes: &[Node],
+    alphabet: &[bool],
+    logic: Logic,
+    most: usize,
+) -> Option<(Vec<State>, Vec<Transition>)> {
     let mut progression = Progression::new(nodes);
     let mut positions = vec![Position::Pending(Remainder::default())];
     let mut numbers = FxHashMap::default();
@@ -84,7 +113,8 @@ fn explore(nodes: &[Node], alphabet: &[bool], logic: Logic, most: usize) -> Opti
                 Ok(()) if rest.is_empty() => Position::Decided(SATISFIED),
                 Ok(()) if rest.obligations.len() > SPARE => return None,
                 Ok(()) => {
-                    (transition.dropped, transition.filled) = slots(&progression.kept, before.obligations.len());
+                    (transition.dropped, transition.filled) =
+                        slots(&progression.kept, before.obligations.len());
                     Position::Pending(rest)
                 }
             };

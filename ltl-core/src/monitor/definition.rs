@@ -131,7 +131,9 @@ impl Node {
         let (left, right) = match self {
             Self::Const(_) | Self::Condition(..) => (None, None),
             Self::Next(.., f) | Self::Previous(.., f) => (Some(f), None),
-            Self::And(f, g) | Self::Or(f, g) | Self::Until(.., f, g) | Self::Since(.., f, g) => (Some(f), Some(g)),
+            Self::And(f, g) | Self::Or(f, g) | Self::Until(.., f, g) | Self::Since(.., f, g) => {
+                (Some(f), Some(g))
+            }
         };
         left.into_iter().chain(right)
     }

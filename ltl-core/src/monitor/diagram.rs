@@ -106,7 +106,9 @@ impl Diagrams {
         let (f, g) = (f.min(g), f.max(g));
         match f {
             _ if f == g || f == Diagram::of(is_and) => Some(g),
-            _ if f.is_constant() => Some(if g == Diagram::of(is_and) || !g.is_constant() { f } else { g }),
+            _ if f.is_constant() => {
+                Some(if g == Diagram::of(is_and) || !g.is_constant() { f } else { g })
+            }
             _ => self.joined.get(&(is_and, f, g)).copied(),
         }
     }
@@ -140,7 +142,9 @@ impl Diagrams {
     pub fn below(&self, root: Diagram) -> Vec<(Diagram, Branch)> {
         // A branch's number is greater than those below it, so a heap meets each in one go.
         let (mut pending, mut found) = (std::collections::BinaryHeap::from([root]), Vec::new());
-        while let Some((diagram, branch)) = pending.pop().and_then(|top| Some((top, self.branch(top)?))) {
+        while let Some((diagram, branch)) =
+            pending.pop().and_then(|top| Some((top, self.branch(top)?)))
+        {
             if found.last().is_none_or(|&(last, _)| last != diagram) {
                 found.push((diagram, branch));
                 pending.extend([branch.met, branch.unmet]);
@@ -159,7 +163,9 @@ impl Diagrams {
     ) -> Diagram {
         let mut results: Vec<Diagram> = Vec::with_capacity(branches.len());
         for (_, branch) in branches {
-            let result = |old| branches.binary_search_by_key(&old, |known| known.0).map_or(old, |at| results[at]);
+            let result = |old| {
+                branches.binary_search_by_key(&old, |known| known.0).map_or(old, |at| results[at])
+            };
             let (met, unmet) = (result(branch.met), result(branch.unmet));
             let demand = replace(self, branch.demand);
             let both = self.join(true, demand, met);
@@ -169,7 +175,11 @@ impl Diagrams {
     }
 
     /// If `diagram` fails when just the demands that `holds` accepts are met: the first that was needed.
-    pub fn unmet(&self, mut diagram: Diagram, mut holds: impl FnMut(Demand) -> bool) -> Option<Demand> {
+    pub fn unmet(
+        &self,
+        mut diagram: Diagram,
+        mut holds: impl FnMut(Demand) -> bool,
+    ) -> Option<Demand> {
         let mut first = None;
         while let Some(Branch { demand, met, unmet }) = self.branch(diagram) {
             let is_met = holds(demand);

@@ -91,7 +91,11 @@ pub trait Specification {
 )]
 pub trait Observe<State: ?Sized> {
     /// Sets the level of each signal of `definition`.
-    fn observe(definition: &Definition<'_>, state: &State, levels: &mut [u64]) -> Result<(), Misreading>;
+    fn observe(
+        definition: &Definition<'_>,
+        state: &State,
+        levels: &mut [u64],
+    ) -> Result<(), Misreading>;
 }
 
 /// An array.
@@ -108,7 +112,11 @@ impl<T: Copy + Default, const N: usize> Storage<T> for [T; N] {
 
 /// A lone formula's step names each of its signals: `[("request", true), ("grant", false)]`.
 impl<const N: usize> Observe<[(&str, bool); N]> for Property {
-    fn observe(definition: &Definition<'_>, state: &[(&str, bool); N], levels: &mut [u64]) -> Result<(), Misreading> {
+    fn observe(
+        definition: &Definition<'_>,
+        state: &[(&str, bool); N],
+        levels: &mut [u64],
+    ) -> Result<(), Misreading> {
         for (place, (signal, level)) in definition.signals.iter().zip(levels).enumerate() {
             let given = state.iter().find(|(name, _)| *name == signal.name);
             *level = given.ok_or_else(|| Misreading::missing(place))?.1.into();

@@ -79,25 +79,35 @@ pub(super) struct Progressing<'a, Place> {
 impl<'a, Place: Copy> Progressing<'a, Place> {
     pub fn new(part: &'a Part<'a>) -> Self {
         let (progression, rest) = (Progression::new(part.nodes), Remainder::default());
-        Self { part, progression, rest, origins: Vec::new(), asleep: VecDeque::new(), violation: None }
+        Self {
+            part,
+            progression,
+            rest,
+            origins: Vec::new(),
+            asleep: VecDeque::new(),
+            violation: None,
+        }
     }
 
     /// Whether it now has a verdict.
     pub fn step(&mut self, letters: &[u64], now: Origin<Place>) -> bool {
-        while let Some((_, obligation, origin)) = self.asleep.pop_front_if(|first| first.0 <= now.0) {
+        while let Some((_, obligation, origin)) = self.asleep.pop_front_if(|first| first.0 <= now.0)
+        {
             let place = self.origins.partition_point(|other| other.0 <= origin.0);
             self.rest.obligations.insert(place, obligation);
             self.origins.insert(place, origin);
         }
         if let Err(blame) = self.progression.step(&mut self.rest, &letters[self.part.letter..]) {
             let raised = blame.obligation.map(|place| self.origins[place]);
-            self.violation = Some(Status { ending: Ending::Violated, raised, node: Some(blame.node) });
+            self.violation =
+                Some(Status { ending: Ending::Violated, raised, node: Some(blame.node) });
             return true;
         }
         self.origins.push(now);
         let mut awake = 0;
         for place in 0..self.rest.obligations.len() {
-            let (obligation, origin) = (self.rest.obligations[place], self.origins[self.progression.kept[place]]);
+            let (obligation, origin) =
+                (self.rest.obligations[place], self.origins[self.progression.kept[place]]);
             let delay = self.progression.diagrams.delay(obligation);
             if delay < SHORTEST_SLEEP {
                 (self.rest.obligations[awake], self.origins[awake]) = (obligation, origin);
@@ -107,7 +117,8 @@ impl<'a, Place: Copy> Progressing<'a, Place> {
             let sleeper = (now.0 + 1 + u64::from(delay), self.progression.skip(obligation), origin);
             match self.asleep.back() {
                 Some(last) if last.0 > sleeper.0 => {
-                    self.asleep.insert(self.asleep.partition_point(|other| other.0 <= sleeper.0), sleeper);
+                    self.asleep
+                        .insert(self.asleep.partition_point(|other| other.0 <= sleeper.0), sleeper);
                 }
                 _ => self.asleep.push_back(sleeper),
             }
@@ -115,7 +126,8 @@ impl<'a, Place: Copy> Progressing<'a, Place> {
         self.rest.obligations.truncate(awake);
         self.origins.truncate(awake);
         if self.progression.is_crowded() {
-            self.progression.clear_out(&mut self.rest, self.asleep.iter_mut().map(|sleeper| &mut sleeper.1));
+            self.progression
+                .clear_out(&mut self.rest, self.asleep.iter_mut().map(|sleeper| &mut sleeper.1));
         }
         self.rest.is_empty() && self.asleep.is_empty()
     }
@@ -135,14 +147,16 @@ impl<'a, Place: Copy> Progressing<'a, Place> {
     pub fn status(&self, is_finite: bool) -> Status<Place> {
         self.violation.unwrap_or_else(|| {
             let awake = self.rest.obligations.iter().copied().zip(self.origins.iter().copied());
-            let all = awake.chain(self.asleep.iter().map(|&(_, obligation, origin)| (obligation, origin)));
+            let all = awake
+                .chain(self.asleep.iter().map(|&(_, obligation, origin)| (obligation, origin)));
             let statuses = all.map(|(obligation, origin)| {
                 let (ending, node) = self.progression.ending_of(obligation, is_finite);
                 Status { ending, raised: Some(origin), node }
             });
             let ending = self.progression.ending_of_standing(&self.rest, is_finite);
             let standing = Status { ending, raised: None, node: None };
-            let worst = statuses.min_by_key(|status| (status.ending, status.raised.map(|raised| raised.0)));
+            let worst =
+                statuses.min_by_key(|status| (status.ending, status.raised.map(|raised| raised.0)));
             worst.filter(|worst| worst.ending <= ending).unwrap_or(standing)
         })
     }

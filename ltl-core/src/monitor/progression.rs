@@ -81,8 +81,12 @@ impl<'a> Progression<'a> {
             is_mixed |= below && matches!(node, Node::Previous(..) | Node::Since(..));
             looks_ahead.push(below || matches!(node, Node::Next(..) | Node::Until(..)));
         }
-        let (lazy, eager): (Vec<u32>, _) = (0..nodes.len() as u32).partition(|&node| looks_ahead[node as usize] && !is_mixed);
-        let read = lazy.iter().flat_map(|&node| nodes[node as usize].operands()).chain([nodes.len() as u32 - 1]);
+        let (lazy, eager): (Vec<u32>, _) =
+            (0..nodes.len() as u32).partition(|&node| looks_ahead[node as usize] && !is_mixed);
+        let read = lazy
+            .iter()
+            .flat_map(|&node| nodes[node as usize].operands())
+            .chain([nodes.len() as u32 - 1]);
         let mut inputs: Vec<u32> = read.filter(|&node| !looks_ahead[node as usize]).collect();
         inputs.sort_unstable();
         inputs.dedup();
@@ -116,7 +120,8 @@ impl<'a> Progression<'a> {
         let mut raised = Diagram::TRUE;
         let root = is_first.then_some(self.nodes.len() as u32 - 1);
         let nodes = self.nodes;
-        let bodies = rest.standing.iter().filter_map(|&(node, _)| nodes[node as usize].operands().last());
+        let bodies =
+            rest.standing.iter().filter_map(|&(node, _)| nodes[node as usize].operands().last());
         for body in root.into_iter().chain(bodies) {
             match self.answer(Question::Node(body)) {
                 Diagram::FALSE => return Err(Blame { obligation: None, node: self.culprit(body) }),
@@ -130,7 +135,8 @@ impl<'a> Progression<'a> {
         rest.obligations.push(raised);
         self.kept.clear();
         for place in 0..=before {
-            let obligation = self.detach_standing(rest.obligations[place], &mut rest.standing, is_first);
+            let obligation =
+                self.detach_standing(rest.obligations[place], &mut rest.standing, is_first);
             self.keep(&mut rest.obligations, place, obligation);
         }
         rest.obligations.truncate(self.kept.len());
@@ -139,10 +145,16 @@ impl<'a> Progression<'a> {
 
     /// Moves the `G`s that `obligation` demands outright to `standing`. One that raises nothing
     /// further stays, so that its failure is traced to the step that called for it.
-    fn detach_standing(&self, mut obligation: Diagram, standing: &mut Vec<(u32, u32)>, is_first: bool) -> Diagram {
+    fn detach_standing(
+        &self,
+        mut obligation: Diagram,
+        standing: &mut Vec<(u32, u32)>,
+        is_first: bool,
+    ) -> Diagram {
         while let Some(branch) = self.diagrams.branch(obligation)
             && let (Demand::Always { node, rank }, Diagram::FALSE) = (branch.demand, branch.unmet)
-            && (is_first || self.nodes[node as usize].operands().any(|body| self.looks_ahead[body as usize]))
+            && (is_first
+                || self.nodes[node as usize].operands().any(|body| self.looks_ahead[body as usize]))
         {
             match standing.binary_search_by_key(&node, |known| known.0) {
                 Ok(place) => standing[place].1 = standing[place].1.min(rank),
@@ -175,7 +187,9 @@ impl<'a> Progression<'a> {
             let node = self.eager[place];
             self.now[node as usize] = match self.nodes[node as usize] {
                 Node::Const(truth) => Diagram::of(truth),
-                Node::Condition(bit, truth) => Diagram::of(letter[bit as usize / 64] >> (bit % 64) & 1 == truth.into()),
+                Node::Condition(bit, truth) => {
+                    Diagram::of(letter[bit as usize / 64] >> (bit % 64) & 1 == truth.into())
+                }
                 Node::Previous(..) | Node::Since(..) => {
                     memories += 1;
                     rest.past.resize_with(rest.past.len().max(memories), VecDeque::new);
@@ -185,7 +199,11 @@ impl<'a> Progression<'a> {
             };
         }
         self.is_now_complete = false;
-        let bits = self.inputs.iter().flatten().map(|&node| u64::from(self.now[node as usize] == Diagram::TRUE));
+        let bits = self
+            .inputs
+            .iter()
+            .flatten()
+            .map(|&node| u64::from(self.now[node as usize] == Diagram::TRUE));
         self.key = bits.fold(0, |key, bit| key << 1 | bit);
     }
 
@@ -196,7 +214,8 @@ impl<'a> Progression<'a> {
         }
         match self.nodes[node as usize] {
             Node::Previous(force, steps, f) => {
-                let (oldest, length) = memory.pop_front().unwrap_or((Diagram::of(force == Force::Weak), steps));
+                let (oldest, length) =
+                    memory.pop_front().unwrap_or((Diagram::of(force == Force::Weak), steps));
                 if length > 1 {
                     memory.push_front((oldest, length - 1));
                 }
@@ -207,7 +226,8 @@ impl<'a> Progression<'a> {
                 oldest
             }
             Node::Since(force, window, f, g) => {
-                let (is_some, f, g) = (force != Force::Weak, self.now[f as usize], self.now[g as usize]);
+                let (is_some, f, g) =
+                    (force != Force::Weak, self.now[f as usize], self.now[g as usize]);
                 let (useless, mut value) = (Diagram::of(!is_some), g);
                 memory.retain_mut(|(demanded, age)| {
                     *demanded = self.diagrams.join(is_some, *demanded, f);
@@ -229,8 +249,12 @@ impl<'a> Progression<'a> {
         match self.nodes[node as usize] {
             Node::And(f, g) => self.diagrams.join(true, self.now[f as usize], self.now[g as usize]),
             Node::Or(f, g) => self.diagrams.join(false, self.now[f as usize], self.now[g as usize]),
-            Node::Next(_, steps, _) => self.diagrams.demand(Demand::Next { age: 0, node, left: steps - 1 }),
-            Node::Until(_, window, ..) => until(self.nodes, &self.now, &mut self.diagrams, node, window),
+            Node::Next(_, steps, _) => {
+                self.diagrams.demand(Demand::Next { age: 0, node, left: steps - 1 })
+            }
+            Node::Until(_, window, ..) => {
+                until(self.nodes, &self.now, &mut self.diagrams, node, window)
+            }
             _ => self.now[node as usize],
         }
     }
@@ -265,7 +289,9 @@ impl<'a> Progression<'a> {
             return diagram;
         }
         let branches = self.diagrams.below(diagram);
-        self.diagrams.substitute(diagram, &branches, |diagrams, demand| advance(self.nodes, &self.now, diagrams, demand))
+        self.diagrams.substitute(diagram, &branches, |diagrams, demand| {
+            advance(self.nodes, &self.now, diagrams, demand)
+        })
     }
 
     /// `diagram` after all the steps that it does not look at.
@@ -273,7 +299,9 @@ impl<'a> Progression<'a> {
         *self.cache.entry((Question::Skip(diagram), 0)).or_insert_with(|| {
             let (steps, branches) = (self.diagrams.delay(diagram), self.diagrams.below(diagram));
             self.diagrams.substitute(diagram, &branches, |diagrams, demand| match demand {
-                Demand::Next { age, node, left } => diagrams.demand(Demand::Next { age: age + steps, node, left: left - steps }),
+                Demand::Next { age, node, left } => {
+                    diagrams.demand(Demand::Next { age: age + steps, node, left: left - steps })
+                }
                 _ => unreachable!("only `X` waits"),
             })
         })
@@ -281,9 +309,15 @@ impl<'a> Progression<'a> {
 
     fn blame_obligation(&mut self, place: usize, obligation: Diagram) -> Blame {
         self.complete_now();
-        let mut demands = self.diagrams.below(obligation).into_iter().rev().map(|(_, branch)| branch.demand);
-        let failed = demands.find(|&demand| advance(self.nodes, &self.now, &mut self.diagrams, demand) == Diagram::FALSE);
-        Blame { obligation: Some(place), node: failed.map_or(self.nodes.len() as u32 - 1, Demand::node) }
+        let mut demands =
+            self.diagrams.below(obligation).into_iter().rev().map(|(_, branch)| branch.demand);
+        let failed = demands.find(|&demand| {
+            advance(self.nodes, &self.now, &mut self.diagrams, demand) == Diagram::FALSE
+        });
+        Blame {
+            obligation: Some(place),
+            node: failed.map_or(self.nodes.len() as u32 - 1, Demand::node),
+        }
     }
 
     /// The smallest part of `node`, which fails now, that explains it.
@@ -293,7 +327,11 @@ impl<'a> Progression<'a> {
             node = match self.nodes[node as usize] {
                 Node::And(f, _) if self.now[f as usize] == Diagram::FALSE => f,
                 Node::And(_, g) | Node::Or(_, g) => g,
-                Node::Until(Force::Weak, _, f, g) if self.nodes[f as usize] == Node::Const(false) => g,
+                Node::Until(Force::Weak, _, f, g)
+                    if self.nodes[f as usize] == Node::Const(false) =>
+                {
+                    g
+                }
                 _ => return node,
             };
         }
@@ -309,7 +347,11 @@ impl<'a> Progression<'a> {
             };
             self.diagrams.unmet(obligation, holds).map(Demand::node)
         };
-        match unmet(if is_finite { |force, _| force == Force::Weak } else { |force, _| force != Force::Owed }) {
+        match unmet(if is_finite {
+            |force, _| force == Force::Weak
+        } else {
+            |force, _| force != Force::Owed
+        }) {
             None if is_finite => (Ending::Held, None),
             None => match unmet(|force, is_unbounded| force == Force::Weak && is_unbounded) {
                 None => (Ending::Held, None),
@@ -321,8 +363,14 @@ impl<'a> Progression<'a> {
 
     /// How the standing `G`s of `rest` stand if the run ends.
     pub fn ending_of_standing(&self, rest: &Remainder, is_finite: bool) -> Ending {
-        let has_window = |&(node, _): &(u32, u32)| matches!(self.nodes[node as usize], Node::Until(_, Some(_), ..));
-        if !is_finite && rest.standing.iter().any(has_window) { Ending::Inconclusive } else { Ending::Held }
+        let has_window = |&(node, _): &(u32, u32)| {
+            matches!(self.nodes[node as usize], Node::Until(_, Some(_), ..))
+        };
+        if !is_finite && rest.standing.iter().any(has_window) {
+            Ending::Inconclusive
+        } else {
+            Ending::Held
+        }
     }
 
     pub fn is_crowded(&self) -> bool {
@@ -330,7 +378,11 @@ impl<'a> Progression<'a> {
     }
 
     /// Forgets every diagram but those in `rest` and `others`, which are renumbered.
-    pub fn clear_out<'d>(&mut self, rest: &'d mut Remainder, others: impl Iterator<Item = &'d mut Diagram>) {
+    pub fn clear_out<'d>(
+        &mut self,
+        rest: &'d mut Remainder,
+        others: impl Iterator<Item = &'d mut Diagram>,
+    ) {
         let old = std::mem::take(&mut self.diagrams);
         self.cache.clear();
         let remembered = rest.past.iter_mut().flatten().map(|(diagram, _)| diagram);
@@ -347,10 +399,13 @@ impl<'a> Progression<'a> {
 fn advance(nodes: &[Node], now: &[Diagram], diagrams: &mut Diagrams, demand: Demand) -> Diagram {
     match (demand, nodes[demand.node() as usize]) {
         (Demand::Next { left: 0, .. }, Node::Next(.., f)) => now[f as usize],
-        (Demand::Next { age, node, left }, _) => diagrams.demand(Demand::Next { age: age + 1, node, left: left - 1 }),
-        (Demand::Always { node, rank } | Demand::Until { node, rank }, Node::Until(force, window, ..)) => {
-            until(nodes, now, diagrams, node, window.map(|_| ranked(force, rank)))
+        (Demand::Next { age, node, left }, _) => {
+            diagrams.demand(Demand::Next { age: age + 1, node, left: left - 1 })
         }
+        (
+            Demand::Always { node, rank } | Demand::Until { node, rank },
+            Node::Until(force, window, ..),
+        ) => until(nodes, now, diagrams, node, window.map(|_| ranked(force, rank))),
         _ => unreachable!("a demand is of its node's kind"),
     }
 }
@@ -361,14 +416,27 @@ fn ranked(force: Force, window: u32) -> u32 {
 }
 
 /// `f U[0,n] g` is `g | f & X(f U[0,n-1] g)`, and `R` is its dual.
-fn until(nodes: &[Node], now: &[Diagram], diagrams: &mut Diagrams, node: u32, window: Option<u32>) -> Diagram {
-    let Node::Until(force, _, f, g) = nodes[node as usize] else { unreachable!("it is no `U` or `R`") };
+fn until(
+    nodes: &[Node],
+    now: &[Diagram],
+    diagrams: &mut Diagrams,
+    node: u32,
+    window: Option<u32>,
+) -> Diagram {
+    let Node::Until(force, _, f, g) = nodes[node as usize] else {
+        unreachable!("it is no `U` or `R`")
+    };
     if window == Some(0) {
         return now[g as usize];
     }
-    let (is_until, rank) = (force != Force::Weak, window.map_or(0, |window| ranked(force, window - 1)));
+    let (is_until, rank) =
+        (force != Force::Weak, window.map_or(0, |window| ranked(force, window - 1)));
     let is_always = !is_until && nodes[f as usize] == Node::Const(false);
-    let later = diagrams.demand(if is_always { Demand::Always { node, rank } } else { Demand::Until { node, rank } });
+    let later = diagrams.demand(if is_always {
+        Demand::Always { node, rank }
+    } else {
+        Demand::Until { node, rank }
+    });
     let goes_on = diagrams.join(is_until, now[f as usize], later);
     diagrams.join(!is_until, now[g as usize], goes_on)
 }

@@ -135,7 +135,11 @@ impl Range {
     #[inline]
     pub fn level(self, units: i128) -> Option<u64> {
         let above = units.checked_sub(self.low)?;
-        let level = if self.step == 1 { above } else { (above % self.step == 0).then(|| above / self.step)? };
+        let level = if self.step == 1 {
+            above
+        } else {
+            (above % self.step == 0).then(|| above / self.step)?
+        };
         u64::try_from(level).ok().filter(|&level| level <= self.top)
     }
 
@@ -158,7 +162,11 @@ pub fn number(signal: usize, range: Range, value: &impl Number) -> Result<u64, M
 
 /// The level of the variant or string that `value` prints as.
 #[inline]
-pub fn variant<T: fmt::Debug + ?Sized>(signal: usize, names: &[&str], value: &T) -> Result<u64, Misreading> {
+pub fn variant<T: fmt::Debug + ?Sized>(
+    signal: usize,
+    names: &[&str],
+    value: &T,
+) -> Result<u64, Misreading> {
     let mut finder = Finder { names, found: None };
     // The finder stops the printing once it has the name, so that a variant's fields cost nothing.
     let _ = write!(finder, "{value:?}");
@@ -196,5 +204,9 @@ impl Write for Finder<'_> {
 /// The elements of an array signal that starts at `signal`, if there are exactly `length`.
 #[inline]
 pub fn elements<T>(signal: usize, length: usize, all: &[T]) -> Result<&[T], Misreading> {
-    if all.len() == length { Ok(all) } else { Err(Misreading::of(signal, format_args!("one of {} elements, not of {length}", all.len()))) }
+    if all.len() == length {
+        Ok(all)
+    } else {
+        Err(Misreading::of(signal, format_args!("one of {} elements, not of {length}", all.len())))
+    }
 }

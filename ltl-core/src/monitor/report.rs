@@ -77,17 +77,24 @@ pub struct Moment {
 impl<'a> Report<'a> {
     /// Whether the run passes.
     pub fn is_ok(&self) -> bool {
-        self.error.is_none() && self.faults.is_empty() && !(self.demands_triggers && self.unfired().next().is_some())
+        self.error.is_none()
+            && self.faults.is_empty()
+            && !(self.demands_triggers && self.unfired().next().is_some())
     }
 
     /// The triggers that never fired, each after the name of its assumption or requirement.
     pub fn unfired(&self) -> impl Iterator<Item = (&'a str, &'a str)> {
-        self.standings.iter().flat_map(|standing| standing.unfired.iter().map(|&trigger| (standing.clause.name, trigger)))
+        self.standings.iter().flat_map(|standing| {
+            standing.unfired.iter().map(|&trigger| (standing.clause.name, trigger))
+        })
     }
 
     /// How the assumption or requirement of this name ended.
     pub fn ending(&self, name: &str) -> Option<Ending> {
-        self.standings.iter().find(|standing| standing.clause.name == name).map(|standing| standing.ending)
+        self.standings
+            .iter()
+            .find(|standing| standing.clause.name == name)
+            .map(|standing| standing.ending)
     }
 }
 
@@ -97,8 +104,12 @@ impl Fault<'_> {
         let kind = if self.clause.is_assumption { "assumption" } else { "requirement" };
         let name = self.clause.name;
         match &self.cause {
-            Cause::Violated(moment) => format!("{kind} `{name}` is violated at step {}", moment.step),
-            Cause::Open { steps } => format!("{kind} `{name}` is still open when the run ends, after step {}", steps - 1),
+            Cause::Violated(moment) => {
+                format!("{kind} `{name}` is violated at step {}", moment.step)
+            }
+            Cause::Open { steps } => {
+                format!("{kind} `{name}` is still open when the run ends, after step {}", steps - 1)
+            }
         }
     }
 
@@ -108,7 +119,10 @@ impl Fault<'_> {
         let mut lines = vec![("formula", self.clause.source.to_owned())];
         lines.extend(self.clause.text.map(|text| ("text", text.to_owned())));
         lines.push(("written", self.clause.place.to_owned()));
-        lines.push(("at fault", self.subformula.unwrap_or("the whole: no continuation could meet it").to_owned()));
+        lines.push((
+            "at fault",
+            self.subformula.unwrap_or("the whole: no continuation could meet it").to_owned(),
+        ));
         lines.extend(self.raised.as_ref().map(|moment| ("raised", at(moment))));
         if let Cause::Violated(moment) = &self.cause {
             lines.push(("broken", at(moment)));
@@ -129,9 +143,12 @@ impl fmt::Display for Fault<'_> {
 
 impl fmt::Display for Report<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (excused, faults): (Vec<_>, Vec<_>) = self.faults.iter().partition(|fault| fault.is_excused);
+        let (excused, faults): (Vec<_>, Vec<_>) =
+            self.faults.iter().partition(|fault| fault.is_excused);
         let outcome = match faults.first() {
-            Some(first) if first.clause.is_assumption => "was not tested: the test broke an assumption",
+            Some(first) if first.clause.is_assumption => {
+                "was not tested: the test broke an assumption"
+            }
             _ if self.is_ok() => "holds",
             _ => "fails",
         };
@@ -141,7 +158,9 @@ impl fmt::Display for Report<'_> {
             write!(out, "\n\nnote: {}, but an assumption had failed by then", fault.headline())?;
         }
         if faults.iter().any(|fault| matches!(fault.cause, Cause::Open { .. })) {
-            out.write_str("\n\nhelp: if the run is meant to stop early, call `cut_short()` on the monitor")?;
+            out.write_str(
+                "\n\nhelp: if the run is meant to stop early, call `cut_short()` on the monitor",
+            )?;
         }
         self.error.iter().try_for_each(|error| write!(out, "\n\n{error}"))?;
         for (name, trigger) in self.unfired().filter(|_| self.demands_triggers || self.is_ok()) {
@@ -161,9 +180,15 @@ impl fmt::Debug for Report<'_> {
 impl std::error::Error for Report<'_> {}
 
 /// Draws `signals` over a few `steps`.
-pub(super) fn waveform(definition: &Definition<'_>, signals: &[u32], steps: Range<u64>, level: impl Fn(u64, usize) -> u64) -> String {
+pub(super) fn waveform(
+    definition: &Definition<'_>,
+    signals: &[u32],
+    steps: Range<u64>,
+    level: impl Fn(u64, usize) -> u64,
+) -> String {
     const MOST_ROWS: usize = 24;
-    let mut rows = vec![("step", Vec::from_iter(steps.clone().map(|step| step.to_string())), false)];
+    let mut rows =
+        vec![("step", Vec::from_iter(steps.clone().map(|step| step.to_string())), false)];
     for &index in signals.iter().take(MOST_ROWS) {
         let signal = &definition.signals[index as usize];
         let is_bool = matches!(signal.values, Values::Bool);
@@ -174,7 +199,9 @@ pub(super) fn waveform(definition: &Definition<'_>, signals: &[u32], steps: Rang
         rows.push((signal.name, steps.clone().map(cell).collect(), is_bool));
     }
     let margin = rows.iter().map(|row| row.0.chars().count()).max().unwrap_or(0) + 2;
-    let width = rows.iter().flat_map(|row| &row.1).fold(3, |width, cell| cell.chars().count().max(width)) + 1;
+    let width =
+        rows.iter().flat_map(|row| &row.1).fold(3, |width, cell| cell.chars().count().max(width))
+            + 1;
     let mut lines = Vec::from_iter(rows.iter().map(|(name, cells, is_bool)| {
         let mut line = format!("{name:margin$}");
         for cell in cells {

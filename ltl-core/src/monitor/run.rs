@@ -34,7 +34,9 @@ impl<'a, Place: Copy + Display> Run<'a, Place> {
     /// A run with no steps yet, that starts at `place`.
     pub fn new(definition: &'a Definition<'a>, place: Place) -> Self {
         let parts = definition.parts.iter();
-        let tabled = parts.clone().filter_map(|part| Some(Tabled::new(part, part.table.as_ref()?, (0, place))));
+        let tabled = parts
+            .clone()
+            .filter_map(|part| Some(Tabled::new(part, part.table.as_ref()?, (0, place))));
         let mut run = Self {
             definition,
             steps: 0,
@@ -89,14 +91,20 @@ impl<'a, Place: Copy + Display> Run<'a, Place> {
     pub fn repeat(&mut self, letters: &[u64], place: Place, count: u64) {
         let (end, start) = (self.steps + count, self.steps);
         let width = self.definition.signals.len();
-        let levels = self.history[(start as usize + HISTORY - 1) % HISTORY * width..][..width].to_vec();
+        let levels =
+            self.history[(start as usize + HISTORY - 1) % HISTORY * width..][..width].to_vec();
         let position = |run: &Self| {
-            let rests = run.progressing.iter().map(|part| part.is_awake().then(|| part.rest.clone()));
-            (Vec::from_iter(run.tabled.iter().map(|part| part.row)), rests.collect::<Option<Vec<_>>>())
+            let rests =
+                run.progressing.iter().map(|part| part.is_awake().then(|| part.rest.clone()));
+            (
+                Vec::from_iter(run.tabled.iter().map(|part| part.row)),
+                rests.collect::<Option<Vec<_>>>(),
+            )
         };
         while self.steps < end {
             let taken = self.steps - start;
-            let before = (taken >= HISTORY as u64 && taken.is_power_of_two()).then(|| position(self));
+            let before =
+                (taken >= HISTORY as u64 && taken.is_power_of_two()).then(|| position(self));
             self.levels().copy_from_slice(&levels);
             self.step(letters, place);
             if before.is_some_and(|before| before.1.is_some() && before == position(self)) {
@@ -110,11 +118,14 @@ impl<'a, Place: Copy + Display> Run<'a, Place> {
     fn settle(&mut self, now: Origin<Place>) {
         let tabled = self.tabled.extract_if(.., |part| part.verdict() != Verdict::Pending);
         let mut decided: Vec<_> = tabled.map(|part| (part.part, part.status())).collect();
-        let progressing = self.progressing.extract_if(.., |part| part.verdict() != Verdict::Pending);
+        let progressing =
+            self.progressing.extract_if(.., |part| part.verdict() != Verdict::Pending);
         decided.extend(progressing.map(|part| (part.part, part.status(true))));
         decided.retain(|(_, status)| status.ending == Ending::Violated);
         // Assumptions come first, as a broken one excuses what breaks with it.
-        decided.sort_by_key(|(part, _)| (!self.definition.clauses[part.clause].is_assumption, part.letter));
+        decided.sort_by_key(|(part, _)| {
+            (!self.definition.clauses[part.clause].is_assumption, part.letter)
+        });
         for (part, status) in decided {
             if part.trigger.is_some() {
                 self.unfired.push(part);
@@ -132,20 +143,40 @@ impl<'a, Place: Copy + Display> Run<'a, Place> {
     }
 
     fn pending(&self) -> impl Iterator<Item = &'a Part<'a>> {
-        self.tabled.iter().map(|part| part.part).chain(self.progressing.iter().map(|part| part.part))
+        self.tabled
+            .iter()
+            .map(|part| part.part)
+            .chain(self.progressing.iter().map(|part| part.part))
     }
 
-    fn fault(&self, part: &Part<'a>, status: Status<Place>, cause: Cause, earlier: &[Fault<'a>]) -> Fault<'a> {
-        let (clause, width) = (&self.definition.clauses[part.clause], self.definition.signals.len());
-        let level = |step: u64, signal: usize| self.history[step as usize % HISTORY * width + signal];
+    fn fault(
+        &self,
+        part: &Part<'a>,
+        status: Status<Place>,
+        cause: Cause,
+        earlier: &[Fault<'a>],
+    ) -> Fault<'a> {
+        let (clause, width) =
+            (&self.definition.clauses[part.clause], self.definition.signals.len());
+        let level =
+            |step: u64, signal: usize| self.history[step as usize % HISTORY * width + signal];
         Fault {
             clause,
             index: part.clause,
             cause,
             raised: status.raised.map(moment),
-            subformula: status.node.map(|node| part.sources[node as usize]).filter(|source| !source.is_empty()),
-            is_excused: !clause.is_assumption && earlier.iter().any(|fault| fault.clause.is_assumption),
-            waveform: waveform(self.definition, clause.signals, self.steps.saturating_sub(HISTORY as u64)..self.steps, level),
+            subformula: status
+                .node
+                .map(|node| part.sources[node as usize])
+                .filter(|source| !source.is_empty()),
+            is_excused: !clause.is_assumption
+                && earlier.iter().any(|fault| fault.clause.is_assumption),
+            waveform: waveform(
+                self.definition,
+                clause.signals,
+                self.steps.saturating_sub(HISTORY as u64)..self.steps,
+                level,
+            ),
         }
     }
 
@@ -153,9 +184,14 @@ impl<'a, Place: Copy + Display> Run<'a, Place> {
     pub fn report(&self, is_cut_short: bool) -> Report<'a> {
         let Definition { clauses, is_finite, .. } = *self.definition;
         let tabled = self.tabled.iter().map(|part| (part.part, part.status()));
-        let progressing = self.progressing.iter().map(|part| (part.part, part.status(is_finite || part.part.trigger.is_some())));
+        let progressing = self
+            .progressing
+            .iter()
+            .map(|part| (part.part, part.status(is_finite || part.part.trigger.is_some())));
         let mut statuses: Vec<_> = tabled.chain(progressing).collect();
-        statuses.sort_by_key(|(part, status)| (!clauses[part.clause].is_assumption, part.clause, status.raised.map(|raised| raised.0)));
+        statuses.sort_by_key(|(part, status)| {
+            (!clauses[part.clause].is_assumption, part.clause, status.raised.map(|raised| raised.0))
+        });
 
         let mut faults = self.faults.clone();
         let standing = |clause| Standing { clause, ending: Ending::Held, unfired: Vec::new() };
@@ -168,14 +204,23 @@ impl<'a, Place: Copy + Display> Run<'a, Place> {
                 standing.unfired.extend(status.ending.is_failure().then_some(trigger));
                 continue;
             }
-            let ending = if is_cut_short { status.ending.max(Ending::Inconclusive) } else { status.ending };
+            let ending =
+                if is_cut_short { status.ending.max(Ending::Inconclusive) } else { status.ending };
             standing.ending = standing.ending.min(ending);
             if ending == Ending::Open && self.steps > 0 && !has_fault(&faults, part) {
                 faults.push(self.fault(part, status, Cause::Open { steps: self.steps }, &faults));
             }
         }
-        let error = (self.steps == 0).then(|| "the monitor saw no step, so it checked nothing".to_owned());
-        Report { spec: self.definition.name, steps: self.steps, error, faults, standings, demands_triggers: false }
+        let error =
+            (self.steps == 0).then(|| "the monitor saw no step, so it checked nothing".to_owned());
+        Report {
+            spec: self.definition.name,
+            steps: self.steps,
+            error,
+            faults,
+            standings,
+            demands_triggers: false,
+        }
     }
 }
 

@@ -21,7 +21,10 @@ impl<S: Specification> TableMonitor<S> {
         const {
             let mut parts = S::PROPERTY.definition.parts;
             while let [part, rest @ ..] = parts {
-                assert!(part.table.is_some() || part.trigger.is_some(), "a property of this spec is too large for a table; use `Monitor`");
+                assert!(
+                    part.table.is_some() || part.trigger.is_some(),
+                    "a property of this spec is too large for a table; use `Monitor`"
+                );
                 parts = rest;
             }
         }
@@ -36,7 +39,12 @@ impl<S: Specification> TableMonitor<S> {
     {
         let (mut levels, mut letters) = (S::Levels::zeroed(), S::Letters::zeroed());
         S::observe(S::PROPERTY.definition, state, levels.as_mut())?;
-        (S::PROPERTY.letters)(levels.as_ref(), !self.has_started, self.memory.as_mut(), letters.as_mut());
+        (S::PROPERTY.letters)(
+            levels.as_ref(),
+            !self.has_started,
+            self.memory.as_mut(),
+            letters.as_mut(),
+        );
         self.has_started = true;
         let (mut is_violated, mut is_pending) = (false, false);
         for (part, row) in S::PROPERTY.definition.parts.iter().zip(self.rows.as_mut()) {

@@ -141,7 +141,9 @@ impl<S> Drop for Monitor<S> {
     fn drop(&mut self) {
         if let Some(place) = self.unfinished.filter(|_| !std::thread::panicking()) {
             let report = self.report();
-            panic!("the monitor made at {place} was dropped without `finish()`. As it stood, {report}");
+            panic!(
+                "the monitor made at {place} was dropped without `finish()`. As it stood, {report}"
+            );
         }
     }
 }

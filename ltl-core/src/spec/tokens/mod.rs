@@ -67,11 +67,8 @@ pub struct Binding {
 impl Body {
     /// The text of a formula or a part of one, with regular spacing.
     pub fn source(&self, span: Span) -> &str {
-        let holds = |text: &&Text<'_>| {
-            let whole = text.whole();
-            whole.start <= span.start && span.end <= whole.end
-        };
-        self.texts.iter().find(holds).map_or("", |text| text.slice(span).trim())
+        let passed = self.texts.partition_point(|text| text.whole().start <= span.start);
+        self.texts[..passed].last().map_or("", |text| text.slice(span).trim())
     }
 }
 
@@ -108,7 +105,7 @@ type Read<T = ()> = Result<T, Diagnostic>;
 
 struct Reader<'a> {
     locate: &'a mut dyn FnMut(proc_macro2::Span, usize) -> Span,
-    /// The formulas of the spec being read.
+    /// The names and formulas of the spec being read, in order.
     texts: Vec<Text<'static>>,
     /// Its named types that are Rust enums, each with the path.
     aliases: Vec<(String, TokenStream)>,

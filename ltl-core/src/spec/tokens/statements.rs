@@ -256,7 +256,7 @@ impl Reader<'_> {
             other => other.and_then(spell::string),
         };
         match text {
-            Some(text) => Ok(Name { text, span: self.place(&take(rest, 1)[0]) }),
+            Some(text) => Ok(Name { text, span: self.remembered(take(rest, 1)).whole() }),
             None => Err(self.expected("a name", rest, Some(before))),
         }
     }
