@@ -1,23 +1,23 @@
 //! `check`: finds the specs, lints them in parallel, and reports them in order.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::mpsc;
 use std::time::Instant;
 
 use ltl_core::assurance::{self, Budget, Levels, Lint};
 use ltl_core::spec::Level;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::console::Console;
+use crate::cache::Cache;
+use crate::console::{Console, count};
 use crate::diagnostic::Diagnostic;
-use crate::discover::{Discovery, Selection};
-use crate::findings;
-use crate::flags::{LevelFlags, Limits};
+use crate::discover::Selection;
+use crate::flags::{LevelFlags, Limits, Partition};
 use crate::load::{self, Item, Loaded};
 use crate::snapshots::Snapshots;
-
-/// What one query gets on the fixed schedule: about a second.
-const WORK_PER_QUERY: u64 = 50_000_000;
+use crate::{findings, suites};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,6 +27,15 @@ pub struct Args {
     /// Accept new and changed snapshots, and delete those that nothing has
     #[arg(long)]
     bless: bool,
+    /// List up to this many of the conflicts behind an inconsistency or an impossible scenario
+    #[arg(long, value_name = "N", default_value = "1")]
+    cores: NonZeroUsize,
+    /// Check only the m-th of n shares of the specs, and of each suite's rows
+    #[arg(long, value_name = "M/N", default_value = "1/1")]
+    partition: Partition,
+    /// Neither read nor write the results under `target/ltlcheck`
+    #[arg(long)]
+    no_cache: bool,
     #[command(flatten)]
     limits: Limits,
     #[command(flatten)]
@@ -35,108 +44,130 @@ pub struct Args {
     selection: Selection,
 }
 
+/// All that a run needs of one spec's check. The cache holds it.
+#[derive(Default, Serialize, Deserialize)]
+struct Checked {
+    diagnostics: Vec<Diagnostic>,
+    /// How many queries this run put to the solver.
+    #[serde(skip)]
+    queries: usize,
+    #[serde(skip)]
+    is_fresh: bool,
+}
+
 pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
     let started = Instant::now();
     load::start_threads(args.limits.jobs)?;
     let mut snapshots = Snapshots::new(args.bless)?;
-    let mut discovery = Discovery::default();
-    if args.paths.is_empty() {
-        discovery.add_workspace(&args.selection)?;
-    }
-    for path in &args.paths {
-        let error = discovery.add_path(path).err();
-        discovery.errors.extend(error);
-    }
-    let items = load::all(&mut discovery);
+    let (items, discovery) = load::search(&args.paths, &args.selection)?;
     discovery.errors.iter().for_each(|error| console.report(error));
+    let has_work = |item: &Item| matches!(item, Item::Spec(_) | Item::Suite(_) | Item::Broken(_));
+    let is_empty = console.errors == 0 && !items.iter().any(|(item, _)| has_work(item));
 
     let (mut specs, mut suites) = (Vec::new(), Vec::new());
-    for (item, levels) in items {
+    let items = items.into_iter().filter(|(item, _)| !matches!(item, Item::Included { .. }));
+    for (number, (item, levels)) in items.enumerate() {
         let levels = args.levels.over(levels);
         match item {
-            Item::Spec(loaded) => specs.push((loaded, levels)),
             Item::Suite(source) => suites.push(source),
-            Item::Included { .. } => {}
+            _ if !args.partition.owns(number) => {}
+            Item::Spec(loaded) => specs.push((loaded, levels)),
             Item::Broken(errors) => errors.iter().for_each(|error| console.report(error)),
-            Item::Unreadable(unreadable) => match levels.of(Lint::Unreadable) {
-                Level::Allow => {}
-                level => console.report(&unreadable.at(level)),
-            },
+            Item::Unreadable(unreadable) if levels.of(Lint::Unreadable) != Level::Allow => {
+                console.report(&unreadable.at(levels.of(Lint::Unreadable)));
+            }
+            Item::Included { .. } | Item::Unreadable(_) => {}
         }
     }
-    if specs.is_empty() && suites.is_empty() {
-        return if console.errors > 0 { Ok(()) } else { Err(no_specs().into()) };
+    if is_empty {
+        return Err(no_specs().into());
     }
 
-    let budget =
-        Budget { work: WORK_PER_QUERY, total_work: None, race: Some(args.limits.options()) };
-    let queries = lint_all(&specs, &budget, console);
-    for source in &suites {
-        let run =
-            crate::suites::run(source, |_| true, args.limits.timeout, &mut snapshots, console);
+    let cache = (!args.no_cache).then(|| Cache::open(discovery.target)).flatten();
+    let budget = Budget { cores: args.cores.get(), ..args.limits.budget() };
+    let total = specs.len() + suites.len();
+    let (mut queries, mut cached) = (0, 0);
+    rayon::in_place_scope_fifo(|scope| {
+        let (budget, cache, mut results) = (&budget, cache.as_ref(), Vec::new());
+        for (loaded, levels) in &specs {
+            let (sender, result) = mpsc::channel();
+            scope.spawn_fifo(move |_| drop(sender.send(check(loaded, levels, budget, cache))));
+            results.push((loaded, result));
+        }
+        for (done, (loaded, result)) in results.into_iter().enumerate() {
+            console.progress(done, total, &loaded.spec.name);
+            let Ok(checked) = result.recv() else { continue };
+            console.begin(&loaded.spec.name, &loaded.source.name);
+            for diagnostic in checked.diagnostics {
+                console.report(&diagnostic.within(&loaded.source));
+            }
+            queries += checked.queries;
+            cached += usize::from(!checked.is_fresh);
+        }
+    });
+    for (done, source) in (specs.len()..).zip(&suites) {
+        let name = source.path.file_stem().unwrap_or_default().to_string_lossy();
+        console.progress(done, total, &name);
+        console.begin(&name, &source.name);
+        let owns = |row| args.partition.owns(row);
+        let run = suites::run(source, owns, args.limits.timeout, &mut snapshots, console);
         run.err().iter().flatten().for_each(|error| console.report(error));
     }
+    console.progress(total, total, "");
     snapshots.report_orphans(&discovery.walked, console);
 
     let properties = specs.iter().map(|(loaded, _)| loaded.spec.properties.len()).sum();
     let (errors, warnings) = (console.errors, console.warnings);
-    let mut checked = format!(
-        "{} with {}",
-        count(specs.len(), "spec", "specs"),
-        count(properties, "property", "properties")
-    );
+    let mut text = count(specs.len(), "spec", "specs");
+    text.extend((cached > 0).then(|| format!(" ({cached} from the cache)")));
+    text += &format!(" with {}", count(properties, "property", "properties"));
     if !suites.is_empty() {
-        checked += &format!(" and {}", count(suites.len(), "pattern suite", "pattern suites"));
+        text += &format!(" and {}", count(suites.len(), "pattern suite", "pattern suites"));
     }
-    let found =
-        format!("{}, {}", count(errors, "error", "errors"), count(warnings, "warning", "warnings"));
-    console.summary("Checked", &format!("{checked} in {:.2}s: {found}", started.elapsed().as_secs_f64()), || {
+    text += &format!(
+        " in {:.2}s: {}, {}",
+        started.elapsed().as_secs_f64(),
+        count(errors, "error", "errors"),
+        count(warnings, "warning", "warnings")
+    );
+    console.summary("Checked", &text, || {
         json!({
             "reason": "summary", "specs": specs.len(), "properties": properties, "suites": suites.len(),
-            "queries": queries, "errors": errors, "warnings": warnings,
+            "cached": cached, "queries": queries, "errors": errors, "warnings": warnings,
         })
     });
     Ok(())
 }
 
-/// Reports each spec as soon as those before it are done. Returns how many queries it took.
-fn lint_all(specs: &[(Box<Loaded>, Levels)], budget: &Budget, console: &mut Console) -> usize {
-    rayon::in_place_scope_fifo(|scope| {
-        let mut results = Vec::new();
-        for (loaded, levels) in specs {
-            let (sender, result) = mpsc::channel();
-            scope.spawn_fifo(move |_| drop(sender.send(lint(loaded, levels, budget))));
-            results.push(result);
-        }
-        let mut all_queries = 0;
-        for (diagnostics, queries) in results.iter().filter_map(|result| result.recv().ok()) {
-            diagnostics.iter().for_each(|diagnostic| console.report(diagnostic));
-            all_queries += queries;
-        }
-        all_queries
-    })
-}
-
-fn lint(loaded: &Loaded, levels: &Levels, budget: &Budget) -> (Vec<Diagnostic>, usize) {
-    match assurance::check(&loaded.spec, levels, budget) {
-        Ok(report) => {
-            let found = report.findings.iter().map(|finding| findings::finding(loaded, finding));
-            let bugs = report.bugs.iter().map(|bug| findings::bug(bug).within(&loaded.source));
-            (found.chain(bugs).collect(), report.queries)
-        }
-        Err(error) => {
-            let diagnostic = Diagnostic::bad_input(error.to_string()).within(&loaded.source);
-            (diagnostic.label(loaded.bytes(error.span), "", true).into(), 0)
-        }
+fn check(loaded: &Loaded, levels: &Levels, budget: &Budget, cache: Option<&Cache>) -> Checked {
+    let Loaded { spec, source, extent } = loaded;
+    let entry = cache.map(|cache| {
+        let slot = format!("{:?}", (&source.path, &spec.name, extent.start, levels, budget.cores));
+        cache.entry(&slot, &source.text[extent.clone()])
+    });
+    if let Some(checked) = entry.as_ref().and_then(|entry| entry.read()) {
+        return checked;
     }
+    let report = match assurance::check(spec, levels, budget) {
+        Ok(report) => report,
+        Err(error) => {
+            let error =
+                Diagnostic::bad_input(error.to_string()).label(error.span.range(), "", true);
+            return Checked { diagnostics: error.into(), queries: 0, is_fresh: true };
+        }
+    };
+    let found = report.findings.iter().map(|finding| findings::finding(loaded, finding));
+    let diagnostics = found.chain(report.bugs.iter().map(findings::bug)).collect();
+    let checked = Checked { diagnostics, queries: report.queries, is_fresh: true };
+    // What a limit cut short may come out otherwise with more time.
+    if let Some(entry) = entry.filter(|_| report.is_complete && report.bugs.is_empty()) {
+        entry.write(&checked);
+    }
+    checked
 }
 
 fn no_specs() -> Diagnostic {
     Diagnostic::bad_input("no specs found")
         .note("a spec is a TOML file under `specs/`, at the workspace's root or in a package, or an `ltl!` in a package's sources")
-        .help("start with `specs/first.toml`:\n[require]\nserved = \"G(request -> F grant)\"".to_owned())
-}
-
-fn count(number: usize, one: &str, many: &str) -> String {
-    format!("{number} {}", if number == 1 { one } else { many })
+        .help("`cargo ltlcheck init` writes a first one".to_owned())
 }

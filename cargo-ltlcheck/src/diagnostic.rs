@@ -1,5 +1,6 @@
 //! Errors and warnings, and their two forms: as rustc prints them, and as JSON.
 
+use std::borrow::Cow;
 use std::ops::{Deref, DerefMut, Range};
 use std::sync::Arc;
 
@@ -7,6 +8,7 @@ use annotate_snippets::{AnnotationKind, Group, Renderer, Snippet};
 use ltl_core::assurance::printable;
 use ltl_core::spec::Level;
 use ltl_core::syntax::{self, Span};
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::source::Source;
@@ -16,27 +18,28 @@ use crate::status::Status;
 const MAX_LABELS: usize = 24;
 
 /// An error or warning. Users' text may be put in it as it is.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Diagnostic(Box<Parts>);
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Parts {
     /// What it makes of the exit status. With [`Status::Clean`] it is a warning.
     pub status: Status,
-    lint: Option<&'static str>,
+    pub lint: Option<Cow<'static, str>>,
     pub message: String,
-    source: Option<Arc<Source>>,
-    labels: Vec<Label>,
-    notes: Vec<String>,
-    helps: Vec<String>,
-    fields: Map<String, Value>,
+    #[serde(skip)]
+    pub source: Option<Arc<Source>>,
+    pub labels: Vec<Label>,
+    pub notes: Vec<String>,
+    pub helps: Vec<String>,
+    pub fields: Map<String, Value>,
 }
 
-#[derive(Clone, Debug)]
-struct Label {
-    bytes: Range<usize>,
-    text: String,
-    primary: bool,
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Label {
+    pub bytes: Range<usize>,
+    pub text: String,
+    pub primary: bool,
 }
 
 impl Diagnostic {
@@ -52,7 +55,7 @@ impl Diagnostic {
     pub fn finding(lint: &'static str, level: Level, message: impl Into<String>) -> Self {
         let status = if level == Level::Deny { Status::Denied } else { Status::Clean };
         let mut finding = Self::new(status, message);
-        finding.lint = Some(lint);
+        finding.lint = Some(lint.into());
         finding
     }
 
@@ -110,12 +113,17 @@ impl Diagnostic {
         self.status == Status::Clean
     }
 
+    /// The label that stands for it where there is room for one.
+    pub fn main_label(&self) -> Option<&Label> {
+        self.labels.iter().find(|label| label.primary).or(self.labels.first())
+    }
+
     pub fn render(&self, renderer: &Renderer) -> String {
         use annotate_snippets::Level;
         let level = if self.is_warning() { Level::WARNING } else { Level::ERROR };
         let mut title = level.primary_title(printable_lines(&self.message));
-        if let Some(lint) = self.lint {
-            title = title.id(lint);
+        if let Some(lint) = &self.lint {
+            title = title.id(&**lint);
         }
         let mut group = Group::with_title(title);
         if let Some(source) = &self.source {
@@ -148,7 +156,7 @@ impl Diagnostic {
 
     pub fn to_json(&self) -> Value {
         let level = if self.is_warning() { "warn" } else { "deny" };
-        let mut object = match self.lint {
+        let mut object = match &self.lint {
             Some(lint) => json!({"reason": "finding", "lint": lint, "level": level}),
             None if self.status == Status::Bug => json!({"reason": "bug"}),
             None if self.is_warning() => json!({"reason": "warning"}),

@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use ltl_core::assurance::{Bug, Finding, Lint, waveform};
+use ltl_core::assurance::{Bug, Evidence, Finding, Lint, waveform};
+use ltl_core::formula::Formulas;
 use ltl_core::syntax::print_trace;
 
 use crate::diagnostic::Diagnostic;
@@ -11,20 +12,31 @@ use crate::status::Status;
 
 pub fn finding(loaded: &Loaded, finding: &Finding) -> Diagnostic {
     let spec = &loaded.spec;
-    let names: Vec<&str> = finding.properties.iter().map(|&p| &*spec.properties[p].name).collect();
+    let names = |properties: &[usize]| {
+        Vec::from_iter(properties.iter().map(|&property| &*spec.properties[property].name))
+    };
     let mut diagnostic = Diagnostic::finding(finding.lint.name(), finding.level, &finding.message)
         .within(&loaded.source)
         .field("spec", &*spec.name)
-        .field("properties", names)
+        .field("properties", names(&finding.properties))
         .field("reproducible", finding.reproducible)
         .help(finding.help.clone());
+    if !finding.signals.is_empty() {
+        let signals = finding.signals.iter().map(|&signal| spec.formulas[signal].to_string());
+        diagnostic = diagnostic.field("signals", signals.collect::<Vec<_>>());
+    }
+    if let Some(remedy) = &finding.remedy {
+        diagnostic = diagnostic
+            .field("drop", names(&remedy.properties))
+            .field("drop_is_least", remedy.is_least);
+    }
     for label in &finding.labels {
-        diagnostic = diagnostic.label(loaded.bytes(label.span), &label.text, label.primary);
+        diagnostic = diagnostic.label(label.span.range(), &label.text, label.primary);
     }
     diagnostic = finding.notes.iter().fold(diagnostic, Diagnostic::note);
     if let Some(evidence) = &finding.evidence {
         let drawn = waveform(&spec.formulas, &evidence.trace, &evidence.signals);
-        let text = print_trace(&spec.formulas, &evidence.trace, &evidence.signals);
+        let text = trace_text(&spec.formulas, evidence);
         diagnostic =
             diagnostic.note(format!("{}:\n{drawn}", evidence.caption)).field("trace", text);
     }
@@ -40,6 +52,11 @@ pub fn finding(loaded: &Loaded, finding: &Finding) -> Diagnostic {
         }
     }
     diagnostic
+}
+
+/// With every signal, so that it can be replayed.
+pub fn trace_text(formulas: &Formulas, evidence: &Evidence) -> String {
+    print_trace(formulas, &evidence.trace, &Vec::from_iter(formulas.signals().map(|(id, _)| id)))
 }
 
 pub fn bug(bug: &Bug) -> Diagnostic {

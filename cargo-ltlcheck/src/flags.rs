@@ -4,9 +4,12 @@ use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use clap::{Arg, ArgAction, ArgMatches, Command};
-use ltl_core::assurance::{Levels, Lint, Selector};
+use ltl_core::assurance::{Budget, Levels, Selector};
 use ltl_core::solver::Options;
 use ltl_core::spec::Level;
+
+/// What one query gets on the fixed schedule: about a second.
+const WORK_PER_QUERY: u64 = 50_000_000;
 
 const LEVEL_FLAGS: [(&str, char, Level, &str); 3] = [
     ("allow", 'A', Level::Allow, "Do not check for LINT"),
@@ -58,13 +61,31 @@ impl clap::FromArgMatches for LevelFlags {
     }
 }
 
-/// The table of lints that `--help` ends with.
-pub fn lint_table() -> String {
-    let row = |lint: Lint| {
-        let level = LEVEL_FLAGS.iter().find(|flag| flag.2 == lint.default_level());
-        format!("\n  {:18}{:6}{}", lint.name(), level.map_or("", |flag| flag.0), lint.summary())
-    };
-    Lint::all().map(row).fold("Lints:".to_owned(), |table, row| table + &row)
+/// `m/n`: the m-th of n shares of the work, counted from 1.
+#[derive(Clone, Copy)]
+pub struct Partition {
+    part: usize,
+    parts: usize,
+}
+
+impl Partition {
+    /// Whether the item with this number, counted from 0, is in this part.
+    pub fn owns(self, item: usize) -> bool {
+        item % self.parts == self.part - 1
+    }
+}
+
+impl std::str::FromStr for Partition {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let read = |(part, parts): (&str, &str)| {
+            Some(Self { part: part.trim().parse().ok()?, parts: parts.trim().parse().ok()? })
+        };
+        let this = text.split_once('/').and_then(read);
+        this.filter(|this| (1..=this.parts).contains(&this.part))
+            .ok_or("expected `m/n` with m from 1 to n, such as `2/3`")
+    }
 }
 
 #[derive(clap::Args)]
@@ -82,6 +103,11 @@ impl Limits {
         let default = Options::default();
         let jobs = self.jobs.map_or(default.jobs, NonZeroUsize::get);
         Options { jobs, time: Some(self.timeout), ..default }
+    }
+
+    /// For the many queries about one spec.
+    pub fn budget(&self) -> Budget {
+        Budget { work: WORK_PER_QUERY, total_work: None, race: Some(self.options()), cores: 1 }
     }
 }
 

@@ -1,11 +1,17 @@
 //! `cargo ltlcheck`: the command line, and which file serves each command.
 
+mod cache;
 mod check;
 mod console;
 mod diagnostic;
+mod diff;
 mod discover;
+mod explain_lint;
 mod findings;
 mod flags;
+mod formats;
+mod git;
+mod init;
 mod load;
 mod patterns;
 mod snapshots;
@@ -19,7 +25,7 @@ use std::process::ExitCode;
 
 use clap::error::ErrorKind;
 use clap::parser::ValueSource;
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use console::{Console, Format};
 use diagnostic::Diagnostic;
@@ -33,7 +39,7 @@ use status::Status;
     version,
     styles = clap_cargo::style::CLAP_STYLING,
     override_usage = "cargo ltlcheck [OPTIONS] [PATH]...\n       cargo ltlcheck <COMMAND>",
-    after_help = "Exit status: 0 clean, 1 a denied finding, 2 bad input, 3 undecided, 4 a bug in ltlcheck"
+    after_help = "Exit status: 0 clean, 1 a denied finding, 2 bad input, 3 undecided, 4 a bug in ltlcheck",
 )]
 struct Cli {
     #[command(subcommand)]
@@ -41,6 +47,15 @@ struct Cli {
     /// How to print results and diagnostics
     #[arg(long, global = true, value_name = "FORMAT", default_value = "human")]
     message_format: Format,
+    /// When to colour the output
+    #[arg(
+        long,
+        global = true,
+        value_name = "WHEN",
+        default_value = "auto",
+        env = "CARGO_TERM_COLOR"
+    )]
+    color: ColorChoice,
     #[command(flatten)]
     check: check::Args,
 }
@@ -54,23 +69,48 @@ enum Command {
     /// The catalogue of specification patterns
     #[command(subcommand)]
     Patterns(patterns::Command),
+    /// Say what a change to a spec means: equivalent, stronger, weaker or incomparable
+    Diff(diff::Args),
+    /// Explain a lint, or with `lints` all of them
+    Explain { topic: String },
+    /// Write a first spec
+    Init(init::Args),
+    /// Print a script that completes `cargo-ltlcheck` in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 fn main() -> ExitCode {
     let cli = parse_arguments().unwrap_or_else(|error| error.exit());
+    match cli.color {
+        ColorChoice::Auto => {}
+        ColorChoice::Always => anstream::ColorChoice::Always.write_global(),
+        ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
+    }
     let mut console = Console::new(cli.message_format);
     let command = cli.command.unwrap_or(Command::Check(cli.check));
     let outcome = catch_unwind(AssertUnwindSafe(|| match &command {
         Command::Check(args) => check::run(args, &mut console),
         Command::Solve(args) => solve::run(args, &mut console),
         Command::Patterns(command) => patterns::run(command, &mut console),
+        Command::Diff(args) => diff::run(args, &mut console),
+        Command::Explain { topic } => match explain_lint::run(topic, &mut console) {
+            true => Ok(()),
+            false => Err(Diagnostic::bad_input(format!("there is no lint `{topic}`")).into()),
+        },
+        Command::Init(args) => init::run(args, &mut console),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(*shell, &mut Cli::command(), "cargo-ltlcheck", &mut script);
+            console.print(&String::from_utf8_lossy(&script));
+            Ok(())
+        }
     }));
     let panicked =
         |_| Err(Diagnostic::new(Status::Bug, "ltlcheck panicked, which is a bug in it").into());
     for diagnostic in outcome.unwrap_or_else(panicked).err().iter().flatten() {
         console.report(diagnostic);
     }
-    console.status().code().into()
+    console.finish().code().into()
 }
 
 fn parse_arguments() -> Result<Cli, clap::Error> {

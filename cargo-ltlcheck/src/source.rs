@@ -41,6 +41,12 @@ impl Source {
         Ok(Arc::new(Self { path: path.to_owned(), name, text, line_starts: OnceLock::new() }))
     }
 
+    /// What the file at `path` held at another time.
+    pub fn version(path: &Path, name: String, bytes: &[u8]) -> Result<Arc<Self>, Diagnostic> {
+        let text = read_text(bytes, bytes.len() as u64).map_err(|e| cannot_read(&name, e))?;
+        Ok(Arc::new(Self { path: path.to_owned(), name, text, line_starts: OnceLock::new() }))
+    }
+
     pub fn standard_input() -> Result<Arc<Self>, Diagnostic> {
         let text = read_text(io::stdin(), 0).map_err(|error| cannot_read("<stdin>", error))?;
         Ok(Self::new("<stdin>", text))

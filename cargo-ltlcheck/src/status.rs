@@ -1,7 +1,18 @@
 //! Exit statuses.
 
 /// How a run ended. The greatest wins, so an incomplete check outranks its findings.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    serde::Serialize,
+    serde::Deserialize,
+)]
 pub enum Status {
     /// Done, and nothing is denied.
     #[default]

@@ -37,6 +37,8 @@ pub mod compile;
 #[cfg(feature = "full")]
 pub mod covering;
 #[cfg(feature = "full")]
+pub mod diff;
+#[cfg(feature = "full")]
 pub mod explain;
 #[cfg(feature = "full")]
 pub mod inquiry;

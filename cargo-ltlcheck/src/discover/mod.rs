@@ -42,6 +42,8 @@ pub struct Discovery {
     /// The directories searched for spec files, of which none was excluded.
     pub walked: Vec<PathBuf>,
     pub errors: Vec<Diagnostic>,
+    /// Cargo's build directory, if Cargo was asked.
+    pub target: Option<PathBuf>,
     seen: HashSet<PathBuf>,
     /// By directory; `None` once the manifest's error is recorded.
     settings: HashMap<PathBuf, Option<Arc<Rules>>>,
@@ -159,6 +161,7 @@ impl Discovery {
     }
 
     fn add_packages(&mut self, metadata: &Metadata, members: &[&Package]) {
+        self.target.get_or_insert_with(|| metadata.target_directory.clone().into());
         // A member that another depends on may export the macro under a new name.
         let uses = |user: &Package, used: &Package| {
             user.dependencies.iter().any(|d| d.name == used.name.as_str())
@@ -265,6 +268,16 @@ impl Rules {
             })
         })
     }
+}
+
+/// The `ltl!` calls of one Rust file on its own.
+pub fn calls_in(source: &Arc<Source>) -> Result<Vec<Call>, Diagnostic> {
+    let module = Module::owning_its_directory(source.path.clone());
+    let files = vec![(source.path.clone(), Outline::of(Arc::clone(source), &module))];
+    let names = rust::aliases(&files, macro_name(), false);
+    let outlines = files.into_iter().map(|(_, outline)| outline).collect::<Result<Vec<_>, _>>()?;
+    let calls = outlines.into_iter().flat_map(|outline| outline.calls);
+    Ok(calls.filter(|call| names.contains(&call.name)).collect())
 }
 
 fn macro_name() -> BTreeSet<String> {

@@ -73,7 +73,11 @@ pub struct Rename {
 
 impl Outline {
     pub fn read(module: &Module) -> Result<Self, Diagnostic> {
-        let source = Source::read(&module.file)?;
+        Self::of(Source::read(&module.file)?, module)
+    }
+
+    /// `source` is the module's text.
+    pub fn of(source: Arc<Source>, module: &Module) -> Result<Self, Diagnostic> {
         let outline = Self {
             source: Arc::clone(&source),
             calls: Vec::new(),

@@ -1,8 +1,7 @@
 //! A solver incident, with what it takes to put the same query again.
 
-use rustc_hash::FxHashMap;
-
-use crate::formula::{Formula, Formulas, Logic, Node, Signal, Term, TermNode};
+use super::copy::copy;
+use crate::formula::{Formula, Formulas, Logic, Signal};
 use crate::solver::{Incident, Query};
 use crate::syntax::{print, print_domain};
 
@@ -38,26 +37,7 @@ fn with_plain_names(query: Query<'_>) -> (Formulas, Formula) {
     for (id, signal) in old.signals() {
         new.declare(Signal::new(format!("s{}", id.index()), signal.domain.clone()));
     }
-    let subformulas = old.subformulas(query.conjuncts);
-    let mut terms = FxHashMap::<Term, Term>::default();
-    for term in old.subterms(&subformulas) {
-        let node = match old[term] {
-            TermNode::Negate(x) => TermNode::Negate(terms[&x]),
-            TermNode::Abs(x) => TermNode::Abs(terms[&x]),
-            TermNode::Arithmetic(op, x, y) => TermNode::Arithmetic(op, terms[&x], terms[&y]),
-            TermNode::Prev(x, start) => TermNode::Prev(terms[&x], terms[&start]),
-            leaf => leaf,
-        };
-        terms.insert(term, new.add_term(node).expect("it was accepted over the same domains"));
-    }
-    let mut copies = FxHashMap::<Formula, Formula>::default();
-    for formula in subformulas {
-        let node = match old[formula] {
-            Node::Compare(op, x, y) => Node::Compare(op, terms[&x], terms[&y]),
-            node => node.map_operands(|operand| copies[&operand]),
-        };
-        copies.insert(formula, new.add(node));
-    }
-    let whole = new.all(query.conjuncts.iter().map(|conjunct| copies[conjunct]));
+    let copies = copy(old, query.conjuncts, &mut new, |signal| signal);
+    let whole = new.all(copies.expect("they were accepted over the same domains"));
     (new, whole)
 }

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::prover::{Core, Effort, Prover};
+use super::prover::{Answer, Core, Effort, Prover};
 use super::{Budget, Finding, Label, LevelError, Levels, Lint, Report};
+use crate::formula::Formula;
 use crate::solver::Limit;
 use crate::spec::{Level, Role, Span, Spec};
 
@@ -12,9 +13,11 @@ const MAX_NAMED: usize = 6;
 
 pub(super) struct Checker<'a> {
     pub spec: &'a Spec,
-    pub prover: Prover<'a>,
+    pub prover: Prover,
     /// By property.
     levels: Vec<Levels>,
+    pub spec_levels: Levels,
+    pub is_complete: bool,
     /// By property: its fault is known, so lesser lints would only repeat it.
     pub settled: Vec<bool>,
     /// The core of each finding so far, and the finding's level.
@@ -24,17 +27,20 @@ pub(super) struct Checker<'a> {
 }
 
 impl<'a> Checker<'a> {
-    pub fn new(spec: &'a Spec, levels: &Levels, budget: &'a Budget) -> Result<Self, LevelError> {
-        let mut own_levels = vec![*levels; spec.properties.len()];
-        for (property, levels) in spec.properties.iter().zip(&mut own_levels) {
-            for &(ref name, span, level) in &property.levels {
+    pub fn new(spec: &'a Spec, levels: &Levels, budget: &Budget) -> Result<Self, LevelError> {
+        let with = |own: &[(String, Span, Level)]| {
+            own.iter().try_fold(*levels, |mut levels, &(ref name, span, level)| {
                 levels.set(name.parse().map_err(|name| LevelError { name, span })?, level);
-            }
-        }
+                Ok(levels)
+            })
+        };
+        let members = spec.properties.iter().map(|property| property.formula).collect();
         Ok(Self {
             spec,
-            prover: Prover::new(spec, budget),
-            levels: own_levels,
+            prover: Prover::new(spec.formulas.clone(), spec.logic, members, budget.clone()),
+            levels: spec.properties.iter().map(|it| with(&it.levels)).collect::<Result<_, _>>()?,
+            spec_levels: with(&spec.levels)?,
+            is_complete: true,
             settled: vec![false; spec.properties.len()],
             blamed: Vec::new(),
             findings: Vec::new(),
@@ -61,6 +67,7 @@ impl<'a> Checker<'a> {
 
     /// Records that `lint` was not decided for `property`.
     pub fn give_up(&mut self, lint: Lint, property: usize, limit: Limit) {
+        self.is_complete = false;
         let level = self.level(Lint::Undecided, property).min(self.level(lint, property));
         self.undecided.entry((lint, level)).or_insert((limit, Vec::new())).1.push(property);
     }
@@ -78,8 +85,24 @@ impl<'a> Checker<'a> {
         self.findings.push(finding);
     }
 
-    /// Adds the members of `core` to `finding` as its causes, each labelled with `text`.
+    /// As [`Self::cite`], and lesser lints will not report what follows from the same core.
     pub fn blame(&mut self, finding: &mut Finding, core: &Core, text: &str) {
+        self.cite(finding, core, text);
+        self.blamed.push((core.properties.clone(), finding.level));
+    }
+
+    /// Whether the core of an earlier finding, which has one of `among`, also rules out `goal`.
+    pub fn is_explained(&mut self, lint: Lint, goal: Formula, among: &[usize]) -> bool {
+        let explains = |(core, level): &&(Vec<usize>, Level)| {
+            let is_as_serious = |&p: &usize| self.level(lint, p) <= Level::Warn.max(*level);
+            core.iter().any(|member| among.contains(member) && is_as_serious(member))
+        };
+        let cores: Vec<_> = self.blamed.iter().filter(explains).map(|it| it.0.clone()).collect();
+        cores.iter().any(|core| matches!(self.prover.ask(Some(goal), core), Answer::Unsat(_)))
+    }
+
+    /// Adds the members of `core` to `finding` as its causes, each labelled with `text`.
+    pub fn cite(&mut self, finding: &mut Finding, core: &Core, text: &str) {
         for &cause in &core.properties {
             if !finding.properties.contains(&cause) {
                 finding.properties.push(cause);
@@ -90,7 +113,7 @@ impl<'a> Checker<'a> {
             finding.notes.push("the budget ran out, so some of these may not be needed".to_owned());
         }
         finding.reproducible &= !core.raced;
-        self.blamed.push((core.properties.clone(), finding.level));
+        self.is_complete &= core.minimal;
     }
 
     pub fn span(&self, property: usize) -> Span {
@@ -136,13 +159,19 @@ impl<'a> Checker<'a> {
                 self.findings.push(finding);
             }
         }
-        self.findings.sort_by_key(|finding| (finding.lint, finding.properties[0]));
-        Report { findings: self.findings, bugs: self.prover.bugs, queries: self.prover.queries }
+        self.findings.sort_by_key(|finding| (finding.lint, finding.properties.first().copied()));
+        let is_complete = self.is_complete && self.prover.exhausted().is_none();
+        Report {
+            findings: self.findings,
+            bugs: self.prover.bugs,
+            queries: self.prover.queries,
+            is_complete,
+        }
     }
 }
 
 /// The items in backticks, as an English list that counts what it has no room for.
-pub(super) fn listed(items: Vec<String>) -> String {
+pub(crate) fn listed(items: Vec<String>) -> String {
     let shown = if items.len() > MAX_NAMED { MAX_NAMED / 2 } else { MAX_NAMED };
     let mut words: Vec<String> = items.iter().take(shown).map(|item| format!("`{item}`")).collect();
     if items.len() > shown {

@@ -3,16 +3,11 @@
 use super::checker::Checker;
 use super::parts::Parts;
 use super::prover::{Answer, Core, Witness};
-use super::tidy::tidy;
 use super::{Evidence, Finding, Label, Lint};
 use crate::evaluate::Evaluation;
-use crate::formula::{Connective, Formula, Node, SignalId, Unary};
+use crate::formula::{Connective, Formula, Node, Unary};
 use crate::spec::Role;
-use crate::syntax::is_helper;
 use crate::trace::Trace;
-
-/// A trace shows its property's signals, and related ones up to this many in all.
-const MAX_SIGNALS: usize = 12;
 
 impl Checker<'_> {
     pub fn assertions(&mut self) {
@@ -52,7 +47,9 @@ impl Checker<'_> {
                 (Answer::Sat(witness), Role::Forbidden) => self.not_forbidden(property, &witness),
                 (Answer::Sat(_), _) => {}
                 (Answer::Unsat(_), Role::Forbidden) => self.forbidden_by_requirements(property),
-                (Answer::Unsat(core), _) => self.ruled_out(lint, property, core, None),
+                (Answer::Unsat(core), _) => {
+                    self.ruled_out(property, &[Role::Assume, Role::Require], core, None)
+                }
             }
         }
     }
@@ -74,24 +71,16 @@ impl Checker<'_> {
             Answer::Unsat(core) => {
                 let note =
                     "a forbidden trace must get past the assumptions, or it tests no requirement";
-                self.ruled_out(Lint::ExampleMismatch, property, core, Some(note));
+                self.ruled_out(property, &[Role::Assume], core, Some(note));
             }
         }
     }
 
-    fn ruled_out(&mut self, lint: Lint, property: usize, core: Core, note: Option<&str>) {
-        let core = self.prover.shrink(Some(self.spec.properties[property].formula), core);
-        let subject = self.describe(property);
-        let message = match core.properties[..] {
-            [] => format!("{subject} contradicts itself"),
-            [cause] => format!("{subject} is ruled out by {}", self.describe(cause)),
-            _ => format!("{subject} is ruled out by {}", self.names(&core.properties)),
-        };
-        let mut finding = self.about(lint, property, message);
-        finding.labels.push(Label::primary(self.span(property), "this cannot happen"));
-        finding.notes.extend(note.map(str::to_owned));
-        self.blame(&mut finding, &core, "because of this");
-        self.report(finding);
+    fn ruled_out(&mut self, property: usize, roles: &[Role], core: Core, note: Option<&str>) {
+        for mut finding in self.clash(Some(property), self.with_roles(roles), core) {
+            finding.notes.extend(note.map(str::to_owned));
+            self.report(finding);
+        }
     }
 
     fn about(&self, lint: Lint, property: usize, message: String) -> Finding {
@@ -99,27 +88,9 @@ impl Checker<'_> {
     }
 
     fn evidence(&self, goal: Formula, witness: &Witness, caption: &str) -> Evidence {
-        let formulas = &self.prover.formulas;
         let premises = self.with_roles(&[Role::Assume, Role::Require]);
-        let mut conjuncts: Vec<_> =
-            premises.iter().map(|&p| self.spec.properties[p].formula).collect();
-        conjuncts.push(goal);
-        let trace = tidy(formulas, &conjuncts, &witness.trace);
-
-        let mut signals = formulas.support(&[goal]);
-        signals.retain(|&signal| !is_helper(&formulas[signal]));
-        let supports = conjuncts.iter().map(|&conjunct| formulas.support(&[conjunct]));
-        let related = supports.filter(|support| support.iter().any(|s| signals.contains(s)));
-        let mut related: Vec<SignalId> = related.flatten().collect();
-        related.retain(|&signal| !is_helper(&formulas[signal]));
-        // Those that are at rest throughout say least.
-        related.sort_by_key(|&signal| (trace.changes(signal).is_empty(), signal));
-        related.dedup();
-        related.retain(|signal| !signals.contains(signal));
-        related.truncate(MAX_SIGNALS.saturating_sub(signals.len()));
-        signals.extend(related);
-        signals.sort_unstable();
-        Evidence { caption: caption.to_owned(), trace, signals }
+        let premises: Vec<_> = premises.iter().map(|&p| self.spec.properties[p].formula).collect();
+        Evidence::new(&self.prover.formulas, &premises, goal, &witness.trace, caption)
     }
 
     /// Follows `&` and `G` down to the part of the property, and the step, at which `trace` fails.
@@ -128,8 +99,7 @@ impl Checker<'_> {
         let parts = Parts::new(formulas, property);
         let formula = |part: usize| parts.occurrences[part].formula;
         let evaluation = Evaluation::new(formulas, &[property.formula], trace);
-        let (Ok(evaluation), Some(root)) = (evaluation, parts.occurrences.len().checked_sub(1))
-        else {
+        let (Ok(evaluation), Some(root)) = (evaluation, parts.root()) else {
             return Label::primary(property.span, "this can fail");
         };
         let descent = std::iter::successors(Some((root, None)), |&(part, step)| {

@@ -29,7 +29,10 @@ impl Checker<'_> {
         if !self.unsatisfiable(&premises) {
             self.prover.effort = Effort::Half;
             match answer {
-                Answer::Unsat(core) => self.inconsistent(core),
+                Answer::Unsat(core) => {
+                    let findings = self.clash(None, premises, core);
+                    findings.into_iter().for_each(|finding| self.report(finding));
+                }
                 Answer::Unknown(limit) if premises.iter().any(|&p| self.wants_consistency(p)) => {
                     premises.iter().for_each(|&p| self.give_up(Lint::Inconsistent, p, limit));
                     return Consistency::Reported;
@@ -57,34 +60,13 @@ impl Checker<'_> {
         self.prover.effort = Effort::NoRace;
         let mut found = premises.to_vec();
         found.retain(|&p| matches!(self.prover.ask(None, &[p]), Answer::Unsat(_)));
-        found.iter().for_each(|&property| self.report_unsatisfiable(property));
+        for &property in &found {
+            let core = Core { properties: vec![property], minimal: true, raced: false };
+            let finding = self.core_finding(None, &core);
+            self.settled[property] = true;
+            self.report(finding);
+        }
         !found.is_empty()
-    }
-
-    fn report_unsatisfiable(&mut self, property: usize) {
-        let message = format!("{} can never hold", self.describe(property));
-        let level = self.level(Lint::Unsatisfiable, property);
-        let mut finding = Finding::new(Lint::Unsatisfiable, level, vec![property], message);
-        finding.labels.push(Label::primary(self.span(property), "no trace satisfies this"));
-        self.settled[property] = true;
-        self.report(finding);
-    }
-
-    fn inconsistent(&mut self, core: Core) {
-        let core = self.prover.shrink(None, core);
-        if let [property] = core.properties[..] {
-            return self.report_unsatisfiable(property);
-        }
-        let levels = core.properties.iter().map(|&p| self.level(Lint::Inconsistent, p));
-        let level = levels.min().unwrap_or(Level::Deny);
-        let message = format!("{} can never hold together", self.names(&core.properties));
-        let mut finding = Finding::new(Lint::Inconsistent, level, Vec::new(), message);
-        self.blame(&mut finding, &core, "");
-        finding.labels.iter_mut().for_each(|label| label.primary = true);
-        if core.minimal {
-            finding.notes.push("without any one of these, the others can hold".to_owned());
-        }
-        self.report(finding);
     }
 
     pub fn tautologies(&mut self) {

@@ -1,10 +1,8 @@
 //! What a check of a spec reports.
 
-use super::{Bug, Lint};
+use super::{Bug, Evidence, Lint};
 use crate::formula::SignalId;
-
 use crate::spec::{Level, Span};
-use crate::trace::Trace;
 
 /// The result of [`check`](super::check).
 #[derive(Clone, Debug, Default)]
@@ -15,6 +13,8 @@ pub struct Report {
     pub bugs: Vec<Bug>,
     /// How many queries went to the solver.
     pub queries: usize,
+    /// Whether no limit cut a check short, so that more time would change nothing.
+    pub is_complete: bool,
 }
 
 /// One cause of trouble in a spec.
@@ -26,6 +26,8 @@ pub struct Finding {
     pub level: Level,
     /// Indices into the spec's properties: those at fault, and then those that make them so.
     pub properties: Vec<usize>,
+    /// The signals that it is about, for the lints on signals.
+    pub signals: Vec<SignalId>,
     /// One line, without the lint's name.
     pub message: String,
     /// The places involved. The first is primary.
@@ -36,6 +38,8 @@ pub struct Finding {
     pub help: Option<String>,
     /// A trace that shows it.
     pub evidence: Option<Evidence>,
+    /// What to drop to end an inconsistency, or to let a scenario happen.
+    pub remedy: Option<Remedy>,
     /// False if the fixed schedule ran out of work and the race gave the trace or properties, which
     /// may then differ on another run.
     pub reproducible: bool,
@@ -52,7 +56,9 @@ impl Finding {
             labels,
             notes,
             help: None,
+            signals: Vec::new(),
             evidence: None,
+            remedy: None,
             reproducible: true,
         }
     }
@@ -60,6 +66,16 @@ impl Finding {
     pub(super) fn with_evidence(self, evidence: Evidence, raced: bool) -> Self {
         Self { evidence: Some(evidence), reproducible: !raced, ..self }
     }
+}
+
+/// Properties without which a clash, and every other with the same goal, is over.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Remedy {
+    /// Indices into the spec's properties.
+    pub properties: Vec<usize>,
+    /// Whether it is proved that no other choice is cheaper. Assumptions cost most, and then
+    /// requirements by their priority.
+    pub is_least: bool,
 }
 
 /// A remark on a stretch of the spec's source.
@@ -81,15 +97,4 @@ impl Label {
     pub(super) fn secondary(span: Span, text: impl Into<String>) -> Self {
         Self { span, text: text.into(), primary: false }
     }
-}
-
-/// A trace to show with a finding.
-#[derive(Clone, Debug)]
-pub struct Evidence {
-    /// What the trace is, as a line to put above its [`waveform`](super::waveform).
-    pub caption: String,
-    /// The whole trace.
-    pub trace: Trace,
-    /// The signals that matter.
-    pub signals: Vec<SignalId>,
 }

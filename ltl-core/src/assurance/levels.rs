@@ -43,7 +43,7 @@ impl Levels {
         }
     }
 
-    /// The same settings as `ltl!` reads them. A lint that warns by default runs only where its
+    /// The same settings as `ltl!` reads them. A warning that needs the solver runs only where its
     /// level is set, and `undecided` never stops a build.
     pub fn at_compile_time(self) -> Self {
         Self { compiling: true, ..self }
@@ -53,7 +53,7 @@ impl Levels {
     pub fn of(&self, lint: Lint) -> Level {
         let level = match (self.chosen[lint as usize], lint.default_level()) {
             (Some(level), _) => level,
-            (None, Level::Warn) if self.compiling => Level::Allow,
+            (None, Level::Warn) if self.compiling && !lint.is_cheap() => Level::Allow,
             (None, level) => level,
         };
         let level = if level == Level::Warn { self.warnings.unwrap_or(level) } else { level };

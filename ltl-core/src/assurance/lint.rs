@@ -6,102 +6,50 @@ use std::str::FromStr;
 use crate::spec::Level;
 use crate::syntax::closest;
 
-/// A kind of [`Finding`](super::Finding).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum Lint {
-    /// One assumption or requirement never holds.
-    Unsatisfiable,
-    /// One assumption or requirement never fails.
-    Tautology,
-    /// The assumptions and requirements never hold together.
-    Inconsistent,
-    /// An assertion does not follow from them.
-    AssertionFails,
-    /// They rule out a `possible` property.
-    Impossible,
-    /// An `allowed` or `forbidden` trace is not.
-    ExampleMismatch,
-    /// A trigger can never fire.
-    DeadTrigger,
-    /// A part of a requirement or assertion does not matter.
-    Vacuous,
-    /// A check ran out of budget.
-    Undecided,
-    /// `cargo ltlcheck` sees an `ltl!` or a module that it cannot read.
-    Unreadable,
-}
-
 struct Record {
     lint: Lint,
     name: &'static str,
     default: Level,
     summary: &'static str,
+    explanation: &'static str,
 }
 
-/// In the order of [`Lint`]'s variants.
-const RECORDS: &[Record] = &[
-    Record {
-        lint: Lint::Unsatisfiable,
-        name: "unsatisfiable",
-        default: Level::Deny,
-        summary: "one assumption or requirement never holds",
-    },
-    Record {
-        lint: Lint::Tautology,
-        name: "tautology",
-        default: Level::Deny,
-        summary: "one assumption or requirement never fails",
-    },
-    Record {
-        lint: Lint::Inconsistent,
-        name: "inconsistent",
-        default: Level::Deny,
-        summary: "the assumptions and requirements never hold together",
-    },
-    Record {
-        lint: Lint::AssertionFails,
-        name: "assertion_fails",
-        default: Level::Deny,
-        summary: "an assertion does not follow from the spec",
-    },
-    Record {
-        lint: Lint::Impossible,
-        name: "impossible",
-        default: Level::Deny,
-        summary: "the spec rules out a `possible` property",
-    },
-    Record {
-        lint: Lint::ExampleMismatch,
-        name: "example_mismatch",
-        default: Level::Deny,
-        summary: "an `allowed` or `forbidden` trace is not",
-    },
-    Record {
-        lint: Lint::DeadTrigger,
-        name: "dead_trigger",
-        default: Level::Warn,
-        summary: "a trigger can never fire",
-    },
-    Record {
-        lint: Lint::Vacuous,
-        name: "vacuous",
-        default: Level::Warn,
-        summary: "a part of a requirement or assertion does not matter",
-    },
-    Record {
-        lint: Lint::Undecided,
-        name: "undecided",
-        default: Level::Deny,
-        summary: "a check ran out of budget",
-    },
-    Record {
-        lint: Lint::Unreadable,
-        name: "unreadable",
-        default: Level::Warn,
-        summary: "an `ltl!` or a module cannot be read without compiling",
-    },
-];
+/// Declares [`Lint`] and its records. The explanation of each is `lints/NAME.md`.
+macro_rules! lints {
+    ($($variant:ident $name:literal $default:ident $summary:literal)*) => {
+        /// A kind of [`Finding`](super::Finding).
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum Lint {
+            $(#[doc = $summary] $variant,)*
+        }
+
+        const RECORDS: &[Record] = &[$(Record {
+            lint: Lint::$variant,
+            name: $name,
+            default: Level::$default,
+            summary: $summary,
+            explanation: include_str!(concat!("lints/", $name, ".md")),
+        },)*];
+    };
+}
+
+lints! {
+    Unsatisfiable "unsatisfiable" Deny "one assumption or requirement never holds"
+    Tautology "tautology" Deny "one assumption or requirement never fails"
+    Inconsistent "inconsistent" Deny "the assumptions and requirements never hold together"
+    AssertionFails "assertion_fails" Deny "an assertion does not follow from the spec"
+    Impossible "impossible" Deny "the spec rules out a `possible` property"
+    ExampleMismatch "example_mismatch" Deny "an `allowed` or `forbidden` trace is not"
+    DeadTrigger "dead_trigger" Warn "a trigger can never fire"
+    Vacuous "vacuous" Warn "a part of a requirement or assertion does not matter"
+    Redundant "redundant" Allow "a requirement follows from the others"
+    ConstantSignal "constant_signal" Warn "a signal or enum value is stuck"
+    UnusedSignal "unused_signal" Warn "a signal or enum value is never mentioned"
+    SuspiciousScope "suspicious_scope" Warn "an operator probably covers less or more than was meant"
+    Undecided "undecided" Deny "a check ran out of budget"
+    Unreadable "unreadable" Warn "an `ltl!` or a module cannot be read without compiling"
+}
 
 impl Lint {
     pub(super) const COUNT: usize = RECORDS.len();
@@ -124,6 +72,16 @@ impl Lint {
     /// What it reports, in one line.
     pub fn summary(self) -> &'static str {
         RECORDS[self as usize].summary
+    }
+
+    /// Why it matters, in Markdown. Of its `toml` blocks, the first has the fault and the second not.
+    pub fn explanation(self) -> &'static str {
+        RECORDS[self as usize].explanation
+    }
+
+    /// Whether it needs no solver.
+    pub(super) fn is_cheap(self) -> bool {
+        matches!(self, Self::UnusedSignal | Self::SuspiciousScope)
     }
 }
 

@@ -3,27 +3,40 @@
 mod bug;
 mod checker;
 mod claims;
+mod clash;
 mod consistency;
+pub(crate) mod copy;
+mod cores;
+mod evidence;
 mod finding;
+mod hitting;
 mod idle;
 mod levels;
 mod lint;
 mod models;
-mod parts;
-mod prover;
+mod narrow;
+pub(crate) mod parts;
+pub(crate) mod prover;
+mod redundancy;
 mod restatement;
+mod scope;
 mod settings;
+mod stuck;
 mod tidy;
 mod triggers;
+mod unused;
 mod vacuity;
+pub(crate) mod values;
 mod waveform;
 
 pub use bug::Bug;
-pub use finding::{Evidence, Finding, Label, Report};
+pub use evidence::Evidence;
+pub use finding::{Finding, Label, Remedy, Report};
 pub use levels::{Levels, Selector};
 pub use lint::{Lint, UnknownName};
 pub(crate) use parts::Parts;
 pub use settings::{Settings, SettingsError};
+#[cfg(feature = "full")]
 pub(crate) use tidy::tidy;
 pub use waveform::{printable, waveform};
 
@@ -41,12 +54,14 @@ pub struct Budget {
     pub total_work: Option<u64>,
     /// The race that takes over when a query's work runs out. Its time is for the whole spec.
     pub race: Option<Options>,
+    /// How many minimal cores to report for one inconsistency or scenario.
+    pub cores: usize,
 }
 
 impl Budget {
     /// `work` for the whole spec and no race: the report is the same on every machine.
     pub fn fixed(work: u64) -> Self {
-        Self { work, total_work: Some(work), race: None }
+        Self { work, total_work: Some(work), race: None, cores: 1 }
     }
 }
 
@@ -69,10 +84,14 @@ pub fn check(spec: &Spec, levels: &Levels, budget: &Budget) -> Result<Report, Le
         Consistency::Reported => {}
         Consistency::ToleratedConflict => checker.scenarios(),
         Consistency::Consistent => {
+            checker.unused_signals();
+            checker.suspicious_scopes();
             checker.assertions();
             checker.scenarios();
             checker.dead_triggers();
+            checker.redundancy();
             checker.vacuity();
+            checker.constant_signals();
         }
     }
     Ok(checker.finish())

@@ -34,7 +34,8 @@ pub(super) struct Models {
 
 /// A conjunct of a premise.
 struct Part {
-    property: usize,
+    /// The premises that have it.
+    owners: Vec<usize>,
     formula: Formula,
     signals: Vec<SignalId>,
     nodes: u64,
@@ -43,27 +44,37 @@ struct Part {
 impl Models {
     pub fn new(formulas: &Formulas, premises: impl Iterator<Item = (usize, Formula)>) -> Self {
         let mut models = Self::default();
-        let mut seen = FxHashSet::default();
+        let mut numbers = FxHashMap::default();
         for (property, premise) in premises {
-            let mut pending = vec![premise];
+            let (mut pending, mut seen) = (vec![premise], FxHashSet::default());
             while let Some(formula) = pending.pop() {
                 match formulas[formula] {
                     _ if !seen.insert(formula) => {}
                     Node::Connective(Connective::And, f, g) => pending.extend([g, f]),
-                    _ => models.add_part(formulas, property, formula),
+                    _ => {
+                        let part = numbers
+                            .entry(formula)
+                            .or_insert_with(|| models.add_part(formulas, formula));
+                        models.parts[*part].owners.push(property);
+                    }
                 }
             }
         }
         models
     }
 
-    fn add_part(&mut self, formulas: &Formulas, property: usize, formula: Formula) {
+    fn add_part(&mut self, formulas: &Formulas, formula: Formula) -> usize {
         let signals = formulas.support(&[formula]);
         for &signal in &signals {
             self.readers.entry(signal).or_default().push(self.parts.len());
         }
         let nodes = formulas.subformulas(&[formula]).len() as u64;
-        self.parts.push(Part { property, formula, signals, nodes });
+        self.parts.push(Part { owners: Vec::new(), formula, signals, nodes });
+        self.parts.len() - 1
+    }
+
+    fn owner(&self, part: usize, left_out: &[usize]) -> Option<usize> {
+        self.parts[part].owners.iter().copied().find(|owner| !left_out.contains(owner))
     }
 
     pub fn work(&self) -> u64 {
@@ -98,8 +109,9 @@ impl Models {
     }
 
     /// Each of `parts`, after the property that it belongs to.
-    pub fn conjuncts(&self, parts: &[usize]) -> Vec<(usize, Formula)> {
-        parts.iter().map(|&part| (self.parts[part].property, self.parts[part].formula)).collect()
+    pub fn conjuncts(&self, parts: &[usize], left_out: &[usize]) -> Vec<(usize, Formula)> {
+        let owned = |&part| Some((self.owner(part, left_out)?, self.parts[part].formula));
+        parts.iter().filter_map(owned).collect()
     }
 
     /// Fills in `partial`, a trace of `goal` and `parts`, from a kept trace. Gives the result if it
@@ -109,6 +121,7 @@ impl Models {
         formulas: &Formulas,
         goal: Formula,
         parts: &[usize],
+        left_out: &[usize],
         partial: &Trace,
     ) -> Result<Rc<Trace>, Vec<usize>> {
         let mut solved = formulas.support(&[goal]);
@@ -125,7 +138,7 @@ impl Models {
         };
         doubtful.sort_unstable();
         doubtful.dedup();
-        doubtful.retain(|part| !parts.contains(part));
+        doubtful.retain(|part| !parts.contains(part) && self.owner(*part, left_out).is_some());
         let trace = overlay(formulas, partial, &solved, base.unwrap_or(&self.recent[0]));
 
         let roots: Vec<_> = doubtful.iter().map(|&part| self.parts[part].formula).collect();
@@ -137,8 +150,10 @@ impl Models {
             return Err(doubtful);
         }
         let trace = Rc::new(trace);
-        self.remember(&trace);
-        self.last_parts = parts.to_vec();
+        if left_out.is_empty() {
+            self.remember(&trace);
+            self.last_parts = parts.to_vec();
+        }
         Ok(trace)
     }
 }

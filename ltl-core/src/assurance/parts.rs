@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::formula::{Binary, Connective, Formula, Formulas, Node, Shift, Unary};
 use crate::spec::{Occurrence, Origin, Property, Span};
@@ -14,6 +14,9 @@ pub(crate) struct Parts<'a> {
     /// For the parts that only `&` and `G` stand above: whether a `G` does.
     conjuncts: Vec<Option<bool>>,
     by_span: FxHashMap<Span, Vec<usize>>,
+    /// Whether a part stands under an even number of negations, and whether under an odd number.
+    polarities: Vec<[bool; 2]>,
+    patterns: FxHashSet<Formula>,
 }
 
 impl<'a> Parts<'a> {
@@ -24,6 +27,8 @@ impl<'a> Parts<'a> {
             parents: vec![Vec::new(); occurrences.len()],
             conjuncts: vec![None; occurrences.len()],
             by_span: FxHashMap::default(),
+            polarities: polarities(formulas, occurrences),
+            patterns: property.patterns.iter().map(|&(formula, _)| formula).collect(),
         };
         for (part, occurrence) in occurrences.iter().enumerate() {
             parts.operands(part).for_each(|operand| parts.parents[operand].push(part));
@@ -50,6 +55,11 @@ impl<'a> Parts<'a> {
         parts
     }
 
+    /// The whole formula. An example trace has no parts.
+    pub fn root(&self) -> Option<usize> {
+        self.occurrences.len().checked_sub(1)
+    }
+
     pub fn operands(&self, part: usize) -> impl Iterator<Item = usize> + use<> {
         self.occurrences[part].operands.into_iter().flatten().map(|operand| operand as usize)
     }
@@ -61,6 +71,37 @@ impl<'a> Parts<'a> {
 
     pub fn is_written(&self, part: usize) -> bool {
         self.occurrences[part].origin != Origin::Expanded
+    }
+
+    pub fn is_pattern(&self, part: usize) -> bool {
+        self.patterns.contains(&self.occurrences[part].formula)
+    }
+
+    /// Whether the user wrote its very operator, which is not so for the top of an expansion.
+    pub fn is_own(&self, part: usize) -> bool {
+        self.is_written(part) && !self.is_pattern(part)
+    }
+
+    /// Whether making `part` true helps the property, unless that can go either way.
+    pub fn polarity(&self, part: usize) -> Option<bool> {
+        let [positive, negative] = self.polarities[part];
+        (positive != negative).then_some(positive)
+    }
+
+    /// The property with each part that is `cut`, and has one polarity, out of the way.
+    pub fn weakened(&self, formulas: &mut Formulas, cut: &[bool]) -> Formula {
+        let mut rebuilt: Vec<Formula> = Vec::with_capacity(cut.len());
+        for (part, occurrence) in self.occurrences.iter().enumerate() {
+            let mut operands = self.operands(part).map(|operand| rebuilt[operand]);
+            let node = match self.polarity(part).filter(|_| cut[part]) {
+                Some(positive) => Node::Const(positive),
+                None => {
+                    formulas[occurrence.formula].map_operands(|it| operands.next().unwrap_or(it))
+                }
+            };
+            rebuilt.push(formulas.add(node));
+        }
+        rebuilt.pop().unwrap_or_else(|| formulas.constant(true))
     }
 
     /// Whether the property demands `part` outright, so that it cannot fail to matter.
@@ -128,4 +169,24 @@ impl<'a> Parts<'a> {
         }
         formulas.eventually(guarded)
     }
+}
+
+fn polarities(formulas: &Formulas, occurrences: &[Occurrence]) -> Vec<[bool; 2]> {
+    let mut all = vec![[false; 2]; occurrences.len()];
+    all.last_mut().into_iter().for_each(|root| root[0] = true);
+    for (part, occurrence) in occurrences.iter().enumerate().rev() {
+        let [positive, negative] = all[part];
+        for (place, operand) in occurrence.operands.into_iter().flatten().enumerate() {
+            let passed = match (formulas[occurrence.formula], place) {
+                (Node::Not(_), _) | (Node::Connective(Connective::Implies, ..), 0) => {
+                    [negative, positive]
+                }
+                (Node::Connective(Connective::Iff | Connective::Xor, ..), _) => [true; 2],
+                _ => [positive, negative],
+            };
+            let own = &mut all[operand as usize];
+            *own = [own[0] | passed[0], own[1] | passed[1]];
+        }
+    }
+    all
 }

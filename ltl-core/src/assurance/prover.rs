@@ -11,9 +11,8 @@ use rustc_hash::FxHashMap;
 use super::models::Models;
 use super::{Budget, Bug};
 use crate::evaluate::Evaluation;
-use crate::formula::{Formula, Formulas};
+use crate::formula::{Formula, Formulas, Logic};
 use crate::solver::{self, Limit, Options, Query, Verdict};
-use crate::spec::Spec;
 use crate::trace::Trace;
 
 /// The lints stop building formulas at this many more than the spec has.
@@ -22,21 +21,21 @@ const MAX_NEW_NODES: usize = 10_000_000;
 const MAX_ROUNDS: usize = 12;
 
 #[derive(Clone, Debug)]
-pub(super) enum Answer {
+pub(crate) enum Answer {
     Sat(Witness),
     Unsat(Core),
     Unknown(Limit),
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Witness {
+pub(crate) struct Witness {
     pub trace: Rc<Trace>,
     pub raced: bool,
 }
 
 /// Properties that are confirmed to rule a goal out.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Core {
+pub(crate) struct Core {
     /// In source order.
     pub properties: Vec<usize>,
     /// Whether a trace has shown, for each, that the others are not enough.
@@ -46,20 +45,23 @@ pub(super) struct Core {
 
 /// How much of the time that is left a race may take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Effort {
+pub(crate) enum Effort {
     NoRace,
     Tenth,
     Half,
 }
 
-pub(super) struct Prover<'a> {
-    spec: &'a Spec,
+pub(crate) struct Prover {
+    /// What cores are made of: as a rule, the formulas of a spec's properties.
+    members: Vec<Formula>,
+    logic: Logic,
+    most_nodes: usize,
     /// The spec's formulas, and those that the lints build over them.
     pub formulas: Formulas,
     pub effort: Effort,
     pub bugs: Vec<Bug>,
     pub queries: usize,
-    budget: &'a Budget,
+    pub budget: Budget,
     started: Instant,
     spent: u64,
     premises: Vec<usize>,
@@ -67,11 +69,13 @@ pub(super) struct Prover<'a> {
     refuted: FxHashMap<Formula, Core>,
 }
 
-impl<'a> Prover<'a> {
-    pub fn new(spec: &'a Spec, budget: &'a Budget) -> Self {
+impl Prover {
+    pub fn new(formulas: Formulas, logic: Logic, members: Vec<Formula>, budget: Budget) -> Self {
         Self {
-            spec,
-            formulas: spec.formulas.clone(),
+            members,
+            logic,
+            most_nodes: formulas.node_count() + MAX_NEW_NODES,
+            formulas,
             effort: Effort::Half,
             bugs: Vec::new(),
             queries: 0,
@@ -110,7 +114,7 @@ impl<'a> Prover<'a> {
         if let Some(trace) = self.models.satisfying(&self.formulas, goal) {
             return Answer::Sat(Witness { trace, raced: false });
         }
-        let answer = self.refine(goal).unwrap_or_else(|| {
+        let answer = self.refine(goal, &[]).unwrap_or_else(|| {
             let answer = self.ask(Some(goal), &self.premises.clone());
             self.remember(&answer);
             answer
@@ -121,16 +125,25 @@ impl<'a> Prover<'a> {
         answer
     }
 
-    fn refine(&mut self, goal: Formula) -> Option<Answer> {
+    /// Can `goal` hold with the premises other than `left_out`?
+    pub fn allows_without(&mut self, goal: Formula, left_out: &[usize]) -> Answer {
+        self.refine(goal, left_out).unwrap_or_else(|| {
+            let mut kept = self.premises.clone();
+            kept.retain(|premise| !left_out.contains(premise));
+            self.ask(Some(goal), &kept)
+        })
+    }
+
+    fn refine(&mut self, goal: Formula, left_out: &[usize]) -> Option<Answer> {
         let mut parts = self.models.first_guess(&self.formulas, goal)?;
         for _ in 0..MAX_ROUNDS {
-            let given = self.models.conjuncts(&parts);
+            let given = self.models.conjuncts(&parts, left_out);
             let witness = match self.decide(Some(goal), &given, Effort::NoRace) {
                 Answer::Sat(witness) => witness,
                 Answer::Unsat(core) => return Some(Answer::Unsat(core)),
                 Answer::Unknown(_) => return None,
             };
-            match self.models.complete(&self.formulas, goal, &parts, &witness.trace) {
+            match self.models.complete(&self.formulas, goal, &parts, left_out, &witness.trace) {
                 Ok(trace) => return Some(Answer::Sat(Witness { trace, raced: false })),
                 Err(broken) => parts.extend(broken),
             }
@@ -165,7 +178,12 @@ impl<'a> Prover<'a> {
                     chunk *= 2;
                     continue;
                 }
-                Answer::Sat(witness) => self.put_broken_last(&mut dropped, &witness.trace),
+                Answer::Sat(_) if chunk == 1 => 1,
+                Answer::Sat(witness) => {
+                    let broken = self.broken(&dropped, &witness.trace);
+                    dropped.sort_by_key(|member| broken.binary_search(member).is_ok());
+                    broken.len()
+                }
                 Answer::Unknown(_) => {
                     minimal &= chunk > 1;
                     chunk
@@ -182,15 +200,20 @@ impl<'a> Prover<'a> {
         Core { properties: needed, minimal, raced }
     }
 
-    /// Returns how many of `properties` fail on `trace`.
-    fn put_broken_last(&self, properties: &mut [usize], trace: &Trace) -> usize {
-        let roots: Vec<_> = properties.iter().map(|&p| self.formula(p)).collect();
-        let Ok(evaluation) = Evaluation::new(&self.formulas, &roots, trace) else {
-            return properties.len();
-        };
-        let broken = |p: &usize| evaluation.at(self.formula(*p), 0) != Some(true);
-        properties.sort_by_key(broken);
-        properties.iter().filter(|p| broken(p)).count()
+    /// Those of `members` that fail on `trace`, in order.
+    pub fn broken(&self, members: &[usize], trace: &Trace) -> Vec<usize> {
+        let roots: Vec<_> = members.iter().map(|&member| self.formula(member)).collect();
+        let evaluation = Evaluation::new(&self.formulas, &roots, trace);
+        let holds =
+            |p: usize| evaluation.as_ref().is_ok_and(|it| it.at(self.formula(p), 0) == Some(true));
+        let mut broken: Vec<usize> = members.iter().copied().filter(|&p| !holds(p)).collect();
+        broken.sort_unstable();
+        broken
+    }
+
+    /// The work done so far, and as much more as this many queries may take.
+    pub fn work_after(&self, queries: u64) -> u64 {
+        self.spent.saturating_add(self.budget.work.saturating_mul(queries))
     }
 
     /// The limit on the whole spec that has been reached, if any.
@@ -198,17 +221,17 @@ impl<'a> Prover<'a> {
         let time = self.budget.race.as_ref().and_then(|race| race.time);
         let time = time.filter(|&time| self.started.elapsed() >= time);
         let work = self.budget.total_work.filter(|&work| self.spent + self.models.work() >= work);
-        let too_many = self.formulas.node_count() > self.spec.formulas.node_count() + MAX_NEW_NODES;
+        let too_many = self.formulas.node_count() > self.most_nodes;
         let memory = too_many.then(|| Limit::Memory(Options::default().memory));
         time.map(Limit::Time).or(work.map(Limit::Work)).or(memory)
     }
 
     fn formula(&self, property: usize) -> Formula {
-        self.spec.properties[property].formula
+        self.members[property]
     }
 
     /// `given` pairs each conjunct with the property that it is, or is a part of.
-    fn decide(
+    pub fn decide(
         &mut self,
         goal: Option<Formula>,
         given: &[(usize, Formula)],
@@ -253,7 +276,7 @@ impl<'a> Prover<'a> {
     }
 
     fn solve(&mut self, conjuncts: &[Formula], options: &Options) -> Verdict {
-        let query = Query { formulas: &self.formulas, conjuncts, logic: self.spec.logic };
+        let query = Query { formulas: &self.formulas, conjuncts, logic: self.logic };
         let outcome = solver::solve(query, options);
         self.queries += 1;
         self.spent = self.spent.saturating_add(outcome.work);

@@ -77,11 +77,16 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn triggers(&mut self, _property: usize, parts: &Parts<'_>, owner: usize) -> Vec<Trigger> {
+    fn triggers(&self, property: usize, parts: &Parts<'_>, owner: usize) -> Vec<Trigger> {
         let node = self.spec.formulas[parts.occurrences[owner].formula];
         match (node, parts.operands(owner).next()) {
+            _ if parts.is_pattern(owner) => {
+                let slots = self.spec.properties[property].triggers.iter();
+                let own = slots.filter(|slot| slot.pattern as usize == owner);
+                own.map(|slot| Trigger { owner, span: slot.span, event: slot.fires }).collect()
+            }
             (Node::Connective(Connective::Implies, event, _), Some(left))
-                if parts.is_written(left) =>
+                if parts.is_own(owner) =>
             {
                 vec![Trigger { owner, span: parts.occurrences[left].span, event }]
             }

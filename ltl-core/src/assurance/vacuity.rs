@@ -9,14 +9,13 @@ use super::checker::Checker;
 use super::idle::Idle;
 use super::parts::Parts;
 use super::prover::{Answer, Core};
-use crate::formula::{Connective, Formula, Formulas, Node};
+use crate::formula::{Formula, Node};
 use crate::solver::Limit;
 use crate::spec::Role;
 
 /// One property under examination.
 struct Subject<'a> {
     parts: Parts<'a>,
-    polarities: Vec<Polarity>,
     anything: Formula,
 }
 
@@ -40,7 +39,7 @@ impl Checker<'_> {
     fn vacuous_part(&mut self, property: usize, anything: Formula) -> Result<Option<Idle>, Limit> {
         let (formulas, written) = (&self.spec.formulas, &self.spec.properties[property]);
         let parts = Parts::new(formulas, written);
-        let subject = Subject { polarities: polarities(formulas, &parts), parts, anything };
+        let subject = Subject { parts, anything };
         let parts = &subject.parts;
         let mut matters = vec![false; parts.occurrences.len()];
         for (part, occurrence) in parts.occurrences.iter().enumerate() {
@@ -99,10 +98,10 @@ impl Checker<'_> {
     ) -> Result<Option<(Formula, Core)>, Limit> {
         self.prover.exhausted().map_or(Ok(()), Err)?;
         let formulas = &mut self.prover.formulas;
-        let hardest = match subject.polarities[part] {
-            Polarity { positive: true, negative: true } => subject.anything,
-            Polarity { negative, .. } => formulas.constant(negative),
-        };
+        let hardest = subject
+            .parts
+            .polarity(part)
+            .map_or(subject.anything, |positive| formulas.constant(!positive));
         let variant = subject.parts.replaced(formulas, part, hardest);
         let goal = formulas.not(variant);
         match self.prover.allows(goal) {
@@ -111,31 +110,4 @@ impl Checker<'_> {
             Answer::Unknown(limit) => Err(limit),
         }
     }
-}
-
-/// Whether a part stands under an even number of negations, and whether under an odd number.
-#[derive(Clone, Copy, Default)]
-struct Polarity {
-    positive: bool,
-    negative: bool,
-}
-
-fn polarities(formulas: &Formulas, parts: &Parts<'_>) -> Vec<Polarity> {
-    let mut all = vec![Polarity::default(); parts.occurrences.len()];
-    all.last_mut().into_iter().for_each(|root| root.positive = true);
-    for part in (0..all.len()).rev() {
-        let Polarity { positive, negative } = all[part];
-        for (place, operand) in parts.operands(part).enumerate() {
-            let (positive, negative) = match (formulas[parts.occurrences[part].formula], place) {
-                (Node::Not(_), _) | (Node::Connective(Connective::Implies, ..), 0) => {
-                    (negative, positive)
-                }
-                (Node::Connective(Connective::Iff | Connective::Xor, ..), _) => (true, true),
-                _ => (positive, negative),
-            };
-            all[operand].positive |= positive;
-            all[operand].negative |= negative;
-        }
-    }
-    all
 }

@@ -1,0 +1,3 @@
+//! Drives the binary as a user does.
+
+mod common;
