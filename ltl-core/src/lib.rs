@@ -16,6 +16,9 @@ pub mod syntax;
 #[cfg(feature = "solve")]
 pub mod trace;
 
+#[cfg(all(test, feature = "solve"))]
+mod arbitrary;
+
 // Meaning.
 #[cfg(feature = "full")]
 pub mod batch;

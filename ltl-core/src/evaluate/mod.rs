@@ -4,6 +4,8 @@
 //! Rozier's MLTL, 2019), asked at the positions where the answer can change. So the cost follows
 //! the number of changes, not the trace's length or an interval's bounds.
 
+#[cfg(test)]
+mod tests;
 mod timeline;
 
 use rustc_hash::FxHashMap;

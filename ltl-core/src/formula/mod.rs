@@ -94,6 +94,11 @@ impl Formulas {
         .ok_or(TermError::TooLarge)
     }
 
+    /// Bounds on the values of `term`, counted in its smallest decimal unit.
+    pub(crate) fn unit_bounds(&self, term: Term) -> [i128; 2] {
+        self.terms[term.index()].1.units()
+    }
+
     /// `roots` and everything below them, once each, operands first.
     pub fn subformulas(&self, roots: &[Formula]) -> Vec<Formula> {
         below(roots.to_vec(), Formula::index, |f| self[f].operands())

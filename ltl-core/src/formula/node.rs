@@ -79,6 +79,14 @@ impl Node {
         left.into_iter().chain(right)
     }
 
+    /// The interval, if it has one.
+    pub fn window(self) -> Option<Interval> {
+        match self {
+            Self::Unary(_, window, _) | Self::Binary(_, window, ..) => window,
+            _ => None,
+        }
+    }
+
     /// The same operator over other operands. `replace` sees them left to right.
     pub fn map_operands(self, mut replace: impl FnMut(Formula) -> Formula) -> Self {
         match self {

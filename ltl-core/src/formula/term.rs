@@ -74,7 +74,7 @@ pub enum TermError {
 
 /// What is known of a term's values: multiples of `10^-scale` in `low..=high`.
 ///
-/// Having bounds shows that evaluation cannot overflow. No encoding reads them.
+/// Having bounds shows that evaluation cannot overflow.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Bounds {
     low: Decimal,
@@ -90,6 +90,11 @@ impl Bounds {
 
     fn fits(self, scale: u32) -> bool {
         self.low.units_at(scale).and(self.high.units_at(scale)).is_some()
+    }
+
+    /// The least and greatest value, in units of `10^-scale`.
+    pub(super) fn units(self) -> [i128; 2] {
+        [self.low, self.high].map(|end| end.units_at(self.scale).unwrap_or_default())
     }
 
     pub(super) fn is_positive(self) -> bool {

@@ -1,6 +1,20 @@
 //! Satisfiability, decided by a portfolio whose answers are confirmed.
 
+mod backend;
+mod certificate;
+#[cfg(feature = "full")]
+mod checker;
+mod encoding;
+mod engine;
+mod meter;
+mod portfolio;
+
+use std::sync::LazyLock;
 use std::time::Duration;
+
+pub use certificate::Certificate;
+#[cfg(feature = "full")]
+pub use checker::Rejection;
 
 use crate::formula::{Formula, Formulas, Logic};
 use crate::trace::Trace;
@@ -52,8 +66,8 @@ pub struct Options {
     pub engines: Vec<Engine>,
     /// How many members must agree on `unsat`. With 1 it is a plain race.
     pub confirm: usize,
-    /// How many members run at once. With 1 and no `time`, the outcome is the same on every run
-    /// and machine.
+    /// How many members run at once; 0 means one a core. With 1 and no `time`, the outcome is the
+    /// same on every run and machine.
     pub jobs: usize,
     /// The budget of wall-clock time.
     pub time: Option<Duration>,
@@ -61,6 +75,8 @@ pub struct Options {
     pub work: Option<u64>,
     /// The budget of memory in bytes, shared out among the members.
     pub memory: usize,
+    /// Whether to search for a small [`Refutation::core`], which is slower.
+    pub small_cores: bool,
 }
 
 impl Default for Options {
@@ -68,10 +84,11 @@ impl Default for Options {
         Self {
             engines: Engine::ALL.to_vec(),
             confirm: 2,
-            jobs: Engine::ALL.len(),
+            jobs: 0,
             time: Some(Duration::from_secs(60)),
             work: None,
             memory: 2 << 30,
+            small_cores: false,
         }
     }
 }
@@ -79,7 +96,13 @@ impl Default for Options {
 impl Options {
     /// One fixed schedule with a budget of work: the outcome depends on the query alone.
     pub fn reproducible(work: u64) -> Self {
-        Self { jobs: 1, time: None, work: Some(work), ..Self::default() }
+        Self { jobs: 1, time: None, work: Some(work), small_cores: true, ..Self::default() }
+    }
+
+    fn jobs(&self) -> usize {
+        static CORES: LazyLock<usize> =
+            LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+        if self.jobs == 0 { *CORES } else { self.jobs }
     }
 }
 
@@ -101,6 +124,8 @@ pub struct Refutation {
     pub core: Vec<usize>,
     /// The members that agree.
     pub members: Vec<&'static str>,
+    /// The proof that the checker accepted, if it is one of them.
+    pub certificate: Option<Certificate>,
 }
 
 /// Why there is no verdict.
@@ -153,6 +178,15 @@ pub enum Incident {
     Refuted(&'static str),
 }
 
+/// What one member spent.
+#[derive(Clone, Copy, Debug)]
+pub struct Effort {
+    /// Its name.
+    pub member: &'static str,
+    /// In the units of [`Options::work`], with that of checking its answer.
+    pub work: u64,
+}
+
 /// A verdict, and how it came about.
 #[derive(Clone, Debug)]
 pub struct Outcome {
@@ -160,12 +194,33 @@ pub struct Outcome {
     pub verdict: Verdict,
     /// The work done, in the units of [`Options::work`].
     pub work: u64,
+    /// The member that answered first.
+    pub winner: Option<&'static str>,
+    /// Who did the work.
+    pub efforts: Vec<Effort>,
     /// Empty unless this library has a bug. The verdict stands either way.
     pub incidents: Vec<Incident>,
 }
 
 /// Decides `query`.
-pub fn solve(_query: Query<'_>, _options: &Options) -> Outcome {
-    let undecided = Undecided { limit: Limit::Members, unconfirmed: Vec::new() };
-    Outcome { verdict: Verdict::Unknown(undecided), work: 0, incidents: Vec::new() }
+pub fn solve(query: Query<'_>, options: &Options) -> Outcome {
+    portfolio::solve(query, options)
+}
+
+/// Checks that `certificate` proves `query` unsatisfiable, with no help from any engine.
+#[cfg(feature = "full")]
+pub fn verify(
+    query: Query<'_>,
+    certificate: &Certificate,
+    options: &Options,
+) -> Result<Result<(), Rejection>, Limit> {
+    let budget = meter::Budget::new(options);
+    let supervisor = |work| budget.spend(work);
+    let checked = checker::check(
+        query,
+        query.conjuncts,
+        certificate,
+        &mut meter::Meter::new(&supervisor, options.memory),
+    );
+    checked.map_err(|_| budget.limit().unwrap_or(Limit::Memory(options.memory)))
 }

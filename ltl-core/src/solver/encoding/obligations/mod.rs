@@ -1,0 +1,116 @@
+//! A query as clauses about one step: which obligations it meets, and which it passes on.
+//!
+//! A state is a set of [`Fact`]s that the step must respect, as in Li, Zhu, Pu and Vardi's
+//! SAT-based explicit LTL reasoning (2015), here with past operators and arithmetic. Two invariants:
+//! - Monotone: a step that leaves a state also leaves its subsets, and enters its target's supersets.
+//! - Exact: the true values of all subformulas, on any trace, satisfy every clause.
+
+mod builder;
+mod numbers;
+mod shape;
+
+use crate::formula::{Formula, SignalId};
+use crate::solver::Query;
+use crate::solver::backend::{Lit, RESERVED_VARS};
+use crate::solver::certificate::{Fact, Wait};
+use crate::solver::meter::{Meter, Stop};
+
+/// An index into [`System::facts`].
+pub(crate) type FactId = u32;
+
+#[derive(Clone, Copy)]
+pub(crate) struct StateFact {
+    pub fact: Fact,
+    /// Makes this step respect the fact.
+    pub now: Lit,
+    /// True if the next step must.
+    pub next: Lit,
+    /// It lies past the horizon, so `now` constrains nothing.
+    pub undefined: bool,
+}
+
+/// What a variable says when it is true in a model.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    Internal,
+    /// This bit of this signal's level is set.
+    Input(SignalId, u8),
+    Next(FactId),
+    /// This entry of [`System::waits`] goes on.
+    Waits(u32),
+}
+
+/// Clauses, and the cost and role of each variable.
+#[derive(Clone)]
+pub(crate) struct Cnf {
+    pub vars: Vec<(u32, Role)>,
+    lits: Vec<Lit>,
+    ends: Vec<u32>,
+}
+
+impl Cnf {
+    fn new() -> Self {
+        Self { vars: vec![(0, Role::Internal); RESERVED_VARS], lits: Vec::new(), ends: Vec::new() }
+    }
+
+    fn new_var(&mut self, cost: u32, role: Role) -> Lit {
+        self.vars.push((cost, role));
+        Lit::positive(self.vars.len() - 1)
+    }
+
+    pub fn add(&mut self, clause: &[Lit]) {
+        if !clause.contains(&Lit::TRUE) {
+            self.lits.extend(clause.iter().filter(|&&lit| lit != Lit::FALSE));
+            self.ends.push(self.lits.len() as u32);
+        }
+    }
+
+    pub fn clauses(&self) -> impl Iterator<Item = &[Lit]> {
+        let mut start = 0;
+        self.ends
+            .iter()
+            .map(move |&end| &self.lits[std::mem::replace(&mut start, end as usize)..end as usize])
+    }
+
+    pub fn size(&self) -> usize {
+        self.vars.len() + self.lits.len()
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct System {
+    pub cnf: Cnf,
+    pub facts: Vec<StateFact>,
+    /// What no trace does for ever, each with the variable that is true when a step does it.
+    pub waits: Vec<(Wait, Lit)>,
+    /// True if the trace has a next step.
+    pub more: Lit,
+    /// The facts of step 0, in order.
+    pub initial: Vec<FactId>,
+    /// Facts of every step: the conjuncts `G f`.
+    pub invariants: Vec<FactId>,
+    /// Facts of every step from some point on: each conjunct `F G f` with its `G f`.
+    pub settled: Vec<(Formula, FactId)>,
+    /// For a fact in those lists, the index of a conjunct that implies it.
+    pub origins: Vec<(FactId, usize)>,
+    /// Future intervals are unrolled this many steps.
+    pub horizon: u32,
+}
+
+impl System {
+    pub fn new(query: Query<'_>, horizon: u32, meter: &mut Meter<'_>) -> Result<Self, Stop> {
+        builder::build(query, horizon, meter)
+    }
+
+    pub fn is_finite(&self) -> bool {
+        self.more != Lit::TRUE
+    }
+
+    /// The signals' bits that these variables set.
+    pub fn bits(&self, vars: &[u32]) -> impl Iterator<Item = (SignalId, u32)> {
+        vars.iter().filter_map(|&var| match self.cnf.vars[var as usize].1 {
+            Role::Input(signal, bit) => Some((signal, bit.into())),
+            _ => None,
+        })
+    }
+}
