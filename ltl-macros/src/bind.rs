@@ -157,8 +157,8 @@ fn read(
         Some(closure) => quote_spanned!(at=> &#reading::bind(#state, #closure)),
         None => quote_spanned!(at=> &#state.#field),
     };
-    let [value, signal] =
-        ["value", "signal"].map(|name| Ident::new(name, Span::mixed_site().located_at(at)));
+    // With hygienic names, rustc would underline the whole macro.
+    let [value, signal] = ["__ltl_value", "__ltl_signal"].map(|name| Ident::new(name, at));
     let level = match (values, enum_path(block, group)) {
         (Values::Bool, _) => quote_spanned!(at=> #reading::Truth::level(#value)),
         (Values::Enum(names), Some(path)) => {

@@ -65,7 +65,10 @@ fn block(block: &Block, places: &Places) -> TokenStream {
         let Block { visibility, name, .. } = block;
         let mut errors = errors.iter().map(|error| places.error(error));
         let first = errors.next();
-        quote!(#visibility type #name = #first; #(#errors)*)
+        quote! {
+            #visibility type #name = <[(); #first] as ::core::iter::IntoIterator>::Item;
+            #(#errors)*
+        }
     })
 }
 

@@ -79,9 +79,9 @@ impl Lint {
         RECORDS[self as usize].explanation
     }
 
-    /// Whether it needs no solver.
+    /// Whether `ltl!` warns of it unasked: it needs no solver, and is rarely what was meant.
     pub(super) fn is_cheap(self) -> bool {
-        matches!(self, Self::UnusedSignal | Self::SuspiciousScope)
+        self == Self::SuspiciousScope
     }
 }
 
