@@ -10,10 +10,12 @@ mod explain_lint;
 mod findings;
 mod flags;
 mod formats;
+mod generate;
 mod git;
 mod init;
 mod load;
 mod patterns;
+mod question;
 mod snapshots;
 mod solve;
 mod source;
@@ -73,6 +75,9 @@ enum Command {
     Diff(diff::Args),
     /// Explain a lint, or with `lints` all of them
     Explain { topic: String },
+    /// Write formulas for testing solvers, and benchmarks for testing monitors
+    #[command(subcommand)]
+    Generate(generate::Command),
     /// Write a first spec
     Init(init::Args),
     /// Print a script that completes `cargo-ltlcheck` in a shell
@@ -97,6 +102,7 @@ fn main() -> ExitCode {
             true => Ok(()),
             false => Err(Diagnostic::bad_input(format!("there is no lint `{topic}`")).into()),
         },
+        Command::Generate(command) => generate::run(command, &mut console),
         Command::Init(args) => init::run(args, &mut console),
         Command::Completions { shell } => {
             let mut script = Vec::new();

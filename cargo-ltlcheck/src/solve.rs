@@ -17,6 +17,7 @@ use crate::console::Console;
 use crate::diagnostic::Diagnostic;
 use crate::findings;
 use crate::flags::Limits;
+use crate::question::{self, Question};
 use crate::source::Source;
 use crate::status::Status;
 
@@ -49,11 +50,13 @@ pub struct Args {
     #[arg(value_parser = named(&Engine::ALL.map(|engine| (engine.name(), engine))))]
     engines: Vec<Engine>,
     #[command(flatten)]
+    question: Question,
+    #[command(flatten)]
     limits: Limits,
 }
 
 /// Reads one of `choices` by its name.
-fn named<T: Copy + Send + Sync + 'static>(
+pub fn named<T: Copy + Send + Sync + 'static>(
     choices: &[(&'static str, T)],
 ) -> impl TypedValueParser<Value = T> + use<T> {
     let choices = choices.to_vec();
@@ -82,6 +85,9 @@ pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
 fn solve(args: &Args, source: &Arc<Source>, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
     let started = Instant::now();
     let (formulas, formula, logic) = read(args, source)?;
+    if let Some(syntax) = args.question.print {
+        return question::print((&formulas, formula, logic), syntax, console);
+    }
     // Freeing a large formula takes time, and the process is about to end.
     let formulas = ManuallyDrop::new(formulas);
     let query = Query { formulas: &formulas, conjuncts: &[formula], logic };
@@ -119,6 +125,7 @@ fn read(args: &Args, source: &Arc<Source>) -> Result<(Formulas, Formula, Logic),
     }
     let formula = scope.formula(&mut formulas, &source.text, syntax);
     let formula = formula.map_err(|errors| Diagnostic::from_syntax(source, &errors))?;
+    let formula = args.question.pose(&mut formulas, &mut scope, formula, syntax)?;
     Ok((formulas, formula, logic))
 }
 
@@ -129,16 +136,19 @@ fn print_verdict(
     verdict: &Verdict,
     console: &mut Console,
 ) {
+    let mut side = None;
     let (word, key, detail) = match verdict {
         Verdict::Sat(trace) => {
             let signals = || query.formulas.support(query.conjuncts);
+            side = args.question.side(query, trace);
             (
-                "sat",
+                args.question.word(true),
                 "witness",
-                args.witness.then(|| syntax::print_trace(query.formulas, trace, &signals())),
+                (args.witness || args.question.is_claim())
+                    .then(|| syntax::print_trace(query.formulas, trace, &signals())),
             )
         }
-        Verdict::Unsat(_) => ("unsat", "witness", None),
+        Verdict::Unsat(_) => (args.question.word(false), "witness", None),
         Verdict::Unknown(undecided) => {
             console.raise(Status::Undecided);
             let limit = match undecided.limit {
@@ -160,6 +170,7 @@ fn print_verdict(
             word.to_owned()
         }];
         lines.extend(detail.iter().map(|detail| format!("  {detail}")));
+        lines.extend(side.map(|side| format!("  this trace satisfies only the {side} formula")));
         if matches!(verdict, Verdict::Unknown(_)) && !members.is_empty() {
             lines.push(format!(
                 "  {} answered unsat, which is not confirmed",
@@ -169,5 +180,5 @@ fn print_verdict(
         lines.join("\n")
     };
     let file = args.formula.is_none().then_some(&source.name);
-    console.result(human, || json!({"reason": "verdict", "verdict": word, "file": file, members_key: members, key: detail}));
+    console.result(human, || json!({"reason": "verdict", "verdict": word, "file": file, members_key: members, key: detail, "satisfies": side}));
 }

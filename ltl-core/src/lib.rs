@@ -44,6 +44,8 @@ pub mod diff;
 #[cfg(feature = "full")]
 pub mod explain;
 #[cfg(feature = "full")]
+pub mod generate;
+#[cfg(feature = "full")]
 pub mod inquiry;
 #[cfg(feature = "full")]
 pub mod suite;

@@ -78,11 +78,11 @@ impl<'a> Lexer<'a> {
     fn measure(&self, first: char) -> (Option<Kind>, usize) {
         let rest = self.rest;
         let (kind, length) = match first {
-            '(' => (Kind::Open, 1),
+            '(' if !rest.starts_with("()") => (Kind::Open, 1),
             ')' => (Kind::Close, 1),
             '0'..='9' => (Kind::Number, number_length(rest)),
             _ if starts_word(first) => {
-                let length = word_length(rest);
+                let length = (self.grammar.word_length)(rest);
                 (self.grammar.word(&rest[..length]), length)
             }
             _ if first.is_whitespace() || matches!(first, '\u{feff}' | '\u{fe0e}' | '\u{fe0f}') => {
@@ -109,6 +109,7 @@ impl<'a> Lexer<'a> {
             match (symbols.max_by_key(|symbol| symbol.0.len()), self.grammar.quotes) {
                 (Some(&(symbol, kind)), _) => (kind, symbol.len()),
                 (None, Some((open, close))) if first == open => quoted(rest, close),
+                _ if first == '(' => (Kind::Open, 1),
                 _ => (Kind::Unknown, first.len_utf8()),
             };
         (Some(kind), length)
@@ -119,7 +120,7 @@ fn starts_word(c: char) -> bool {
     c == '_' || unicode_ident::is_xid_start(c)
 }
 
-fn word_length(text: &str) -> usize {
+pub(super) fn word_length(text: &str) -> usize {
     text.find(|c| !unicode_ident::is_xid_continue(c)).unwrap_or(text.len())
 }
 

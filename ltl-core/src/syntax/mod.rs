@@ -26,6 +26,7 @@ mod program;
 mod scope;
 mod text;
 mod trace;
+mod translate;
 mod types;
 mod unroll;
 
@@ -71,6 +72,14 @@ pub enum Syntax {
     Native,
     /// That of the BLACK solver.
     Black,
+    /// That of Spot, in which `X` is weak.
+    Spot,
+    /// That of Spin's `ltl` blocks.
+    Spin,
+    /// That of NuSMV's `LTLSPEC`.
+    NuSmv,
+    /// That of R2U2's `.mltl` files.
+    Mltl,
 }
 
 /// A name that no [`Syntax`] has.
@@ -80,13 +89,18 @@ pub struct UnknownSyntax;
 
 impl Syntax {
     /// Every syntax.
-    pub const ALL: [Self; 2] = [Self::Native, Self::Black];
+    pub const ALL: [Self; 6] =
+        [Self::Native, Self::Black, Self::Spot, Self::Spin, Self::NuSmv, Self::Mltl];
 
     /// Its name on the command line.
     pub fn name(self) -> &'static str {
         match self {
             Self::Native => "native",
             Self::Black => "black",
+            Self::Spot => "spot",
+            Self::Spin => "spin",
+            Self::NuSmv => "nusmv",
+            Self::Mltl => "mltl",
         }
     }
 
@@ -94,6 +108,7 @@ impl Syntax {
     pub fn of_extension(extension: &str) -> Self {
         match extension {
             "pltl" => Self::Black,
+            "mltl" => Self::Mltl,
             _ => Self::Native,
         }
     }
@@ -102,6 +117,10 @@ impl Syntax {
         match self {
             Self::Native => &grammar::NATIVE,
             Self::Black => &grammar::BLACK,
+            Self::Spot => &grammar::SPOT,
+            Self::Spin => &grammar::SPIN,
+            Self::NuSmv => &grammar::NUSMV,
+            Self::Mltl => &grammar::MLTL,
         }
     }
 }
@@ -166,7 +185,7 @@ impl Scope {
         syntax: Syntax,
     ) -> Result<Formula, Vec<Diagnostic>> {
         let (text, mut errors) = (checked(text)?, Errors::default());
-        let program = Parser::new(&text, syntax, self).whole()?;
+        let program = Parser::new(&text, syntax, self).file()?;
         let formula = Elaborator::new(self, formulas, &mut errors).formula(&program, text.whole());
         errors.or(formula, self)
     }
@@ -230,3 +249,6 @@ fn too_many_nodes(span: Span) -> Diagnostic {
     )
     .note("the limit is on a whole spec, with its families, definitions and patterns written out")
 }
+
+#[cfg(test)]
+mod tests;

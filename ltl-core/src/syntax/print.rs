@@ -1,15 +1,16 @@
 //! Prints formulas so that they read back the same.
 
 use std::borrow::Cow;
-use std::fmt::Write;
 
-use super::Syntax;
+use super::diagnostic::code;
 use super::grammar::{Grouping, Infix, Kind, NATIVE, NEGATE_LEVEL, NOT, PREFIX_LEVEL, Prefix};
 use super::lexer::is_word;
 use super::parser::could_be_operators;
+use super::translate::{TOO_LONG, translate};
+use super::{MAX_TEXT, Syntax};
 use crate::formula::{
-    Arithmetic, Binary, Connective, Domain, Formula, Formulas, Interval, Logic, Node, Signal, Term,
-    TermNode, Value,
+    Arithmetic, Binary, Domain, Formula, Formulas, Interval, Logic, Node, Signal, Term, TermNode,
+    Unary, Value,
 };
 
 /// A formula uses something that a syntax has no way to say.
@@ -37,16 +38,20 @@ pub fn print_parenthesised(formulas: &Formulas, formula: Formula) -> String {
     Printer::new(formulas, Syntax::Native, true).native(formula)
 }
 
-/// Any syntax, fully parenthesised, with the meaning that the formula has in `logic`.
+/// Any syntax, fully parenthesised, with the meaning that the formula has in `logic`. An operator
+/// that the syntax lacks is written in terms of those that it has.
 pub fn print_in(
     formulas: &Formulas,
     formula: Formula,
     syntax: Syntax,
-    _logic: Logic,
+    logic: Logic,
 ) -> Result<String, Inexpressible> {
-    Printer::new(formulas, syntax, true)
-        .run(formula)
-        .map_err(|feature| Inexpressible { syntax, feature })
+    let printed = translate(formulas, formula, syntax, logic).and_then(|(formulas, formula)| {
+        let text =
+            Printer { most: MAX_TEXT, ..Printer::new(&formulas, syntax, true) }.run(formula)?;
+        if text.len() > MAX_TEXT { Err(TOO_LONG.to_owned()) } else { Ok(text) }
+    });
+    printed.map_err(|feature| Inexpressible { syntax, feature })
 }
 
 /// A signal as a native formula names it.
@@ -138,7 +143,7 @@ impl<'a> Printer<'a> {
                     self.out.push(' ');
                 }
                 Piece::Formula(formula, _) => self.formula(formula)?,
-                Piece::Term(term, _) => self.term(term),
+                Piece::Term(term, _) => self.term(term)?,
             }
         }
         Ok(self.out)
@@ -165,8 +170,8 @@ impl<'a> Printer<'a> {
     fn formula(&mut self, formula: Formula) -> Written {
         match self.formulas[formula] {
             Node::Const(truth) => self.operator(Kind::Truth(truth), None)?,
-            Node::Signal(signal) => self.signal(&self.formulas[signal]),
-            Node::Compare(..) if self.syntax != Syntax::Native => {
+            Node::Signal(signal) => self.signal(&self.formulas[signal])?,
+            Node::Compare(..) if !self.syntax.grammar().has_terms() => {
                 return Err("comparisons".to_owned());
             }
             Node::Compare(op, x, y) => {
@@ -182,15 +187,15 @@ impl<'a> Printer<'a> {
             }
             Node::Shift(op, steps, f) => {
                 self.operator(Kind::Prefix(Prefix::Shift(op)), None)?;
-                if steps != 1 {
-                    self.bounds(format_args!("[{steps}]"))?;
+                match self.out.strip_suffix("[!]") {
+                    _ if steps == 1 => {}
+                    Some(before) => {
+                        self.out.truncate(before.len());
+                        self.out += &format!("[{steps}!]");
+                    }
+                    None => self.out += &format!("[{steps}]"),
                 }
                 self.prefix_operand(f, true);
-            }
-            Node::Connective(Connective::Xor, f, g) if self.syntax == Syntax::Black => {
-                self.out.push_str("! (");
-                self.pieces.push(Piece::Text(")"));
-                self.infix(Infix::Connective(Connective::Iff), None, f, g);
             }
             Node::Connective(op, f, g) => self.infix(Infix::Connective(op), None, f, g),
             Node::Binary(op, interval, f, g) => {
@@ -201,34 +206,46 @@ impl<'a> Printer<'a> {
         Ok(())
     }
 
-    fn signal(&mut self, signal: &Signal) {
-        /// BLACK keeps these for its first-order formulas.
-        const RESERVED: [&str; 8] =
-            ["exists", "forall", "next", "wnext", "prev", "wprev", "div", "to_real"];
+    fn signal(&mut self, signal: &Signal) -> Written {
+        match (self.syntax, signal.index) {
+            (Syntax::Native, _) => self.out += &print_signal(signal),
+            (Syntax::Spin | Syntax::NuSmv, Some(index)) => {
+                self.name(&signal.name)?;
+                self.out += &format!("[{index}]");
+            }
+            _ => self.name(&signal.to_string())?,
+        }
+        Ok(())
+    }
+
+    fn name(&mut self, name: &str) -> Written {
         let grammar = self.syntax.grammar();
-        let name = signal.to_string();
         let is_plain = name.is_ascii()
-            && is_word(&name)
-            && grammar.word(&name) == Kind::Name
-            && !RESERVED.contains(&&*name);
-        self.out += &match grammar.quotes {
-            _ if self.syntax == Syntax::Native => print_signal(signal),
-            Some(quotes) if !is_plain => quote(&name, quotes),
-            _ => name,
-        };
+            && name.starts_with(|c: char| c == '_' || c.is_ascii_alphabetic())
+            && (grammar.word_length)(name) == name.len()
+            && grammar.word(name) == Kind::Name
+            && !is_reserved(name, self.syntax);
+        match grammar.quotes {
+            _ if self.syntax == Syntax::Native => self.out += &native_name(name),
+            _ if is_plain => self.out += name,
+            Some(quotes) => self.out += &quote(name, quotes),
+            None => return Err(format!("way to write the name {}", code(name))),
+        }
+        Ok(())
     }
 
     fn operator(&mut self, kind: Kind, interval: Option<Interval>) -> Written {
         let lacking = || format!("`{}`", NATIVE.spelling(kind).unwrap_or_default());
         self.out.push_str(self.syntax.grammar().spelling(kind).ok_or_else(lacking)?);
-        interval.map_or(Ok(()), |at| self.bounds(format_args!("[{},{}]", at.low(), at.high())))
-    }
-
-    fn bounds(&mut self, bounds: std::fmt::Arguments<'_>) -> Written {
-        if self.syntax != Syntax::Native {
-            return Err("bounded operators".to_owned());
+        if let Some(window) = interval {
+            let is_strong = kind == Kind::Prefix(Prefix::Unary(Unary::Eventually));
+            let (between, last) = match self.syntax {
+                Syntax::Spot => (':', if is_strong { "!" } else { "" }),
+                _ => (',', ""),
+            };
+            self.out += &format!("[{}{between}{}{last}]", window.low(), window.high());
         }
-        self.out.write_fmt(bounds).map_err(|cause| cause.to_string())
+        Ok(())
     }
 
     fn prefix(&mut self, kind: Kind, interval: Option<Interval>, f: Formula) -> Written {
@@ -276,19 +293,33 @@ impl<'a> Printer<'a> {
         Piece::Term(term, needs_parentheses || self.is_full && self.term_level(term).is_some())
     }
 
-    fn term(&mut self, term: Term) {
+    fn term(&mut self, term: Term) -> Written {
         let call = |this: &mut Self, name, x, y| {
             let (x, y) = (this.term_operand(x, false), this.term_operand(y, false));
             this.then([Piece::Text(name), x, Piece::Text(", "), y, Piece::Text(")")]);
         };
         match self.formulas[term] {
+            TermNode::Number(number) if number.scale() > 0 && self.syntax != Syntax::Native => {
+                return Err("decimals".to_owned());
+            }
+            TermNode::Abs(_)
+            | TermNode::Prev(..)
+            | TermNode::Arithmetic(Arithmetic::Min | Arithmetic::Max, ..)
+                if self.syntax != Syntax::Native =>
+            {
+                return Err("`abs`, `min`, `max` or `prev`".to_owned());
+            }
             TermNode::Number(number) => self.out += &number.to_string(),
-            TermNode::Signal(signal) => self.out += &print_signal(&self.formulas[signal]),
+            TermNode::Signal(signal) => self.signal(&self.formulas[signal])?,
             TermNode::Variant(signal, level) => {
-                self.out.extend(self.formulas[signal].domain.value(level.into()).map(print_value));
+                let value = self.formulas[signal].domain.value(level.into());
+                self.name(&value.map(|value| value.to_string()).unwrap_or_default())?;
             }
             TermNode::Negate(x) => {
-                self.then([Piece::Text("-"), self.term_operand(x, self.term_level(x).is_some())])
+                // `--` starts a comment in NuSMV, and is an operator in Spin.
+                let is_negative = matches!(self.formulas[x], TermNode::Number(n) if n.units() < 0);
+                let is_compound = is_negative || self.term_level(x).is_some();
+                self.then([Piece::Text("-"), self.term_operand(x, is_compound)])
             }
             TermNode::Abs(x) => {
                 self.then([Piece::Text("abs("), self.term_operand(x, false), Piece::Text(")")])
@@ -307,5 +338,29 @@ impl<'a> Printer<'a> {
                 ]);
             }
         }
+        Ok(())
     }
+}
+
+/// Whether the tool keeps a word that is spelt like a name for something else.
+fn is_reserved(name: &str, syntax: Syntax) -> bool {
+    let words = match syntax {
+        Syntax::Native => "",
+        Syntax::Black => "exists forall next wnext prev wprev div to_real",
+        Syntax::Spot => return ["true", "false"].iter().any(|it| it.eq_ignore_ascii_case(name)),
+        Syntax::Mltl => return name.strip_prefix('a').is_none_or(|it| it.parse::<u32>().is_err()),
+        Syntax::Spin => {
+            "active assert atomic bit bool break byte chan do else empty enabled eval fi for full \
+             goto hidden if in init inline int len local ltl mtype nempty never nfull od of pid \
+             printf priority proctype provided run select short show skip timeout trace typedef \
+             unless unsigned"
+        }
+        Syntax::NuSmv => {
+            "A AF AG AX ABF ABG BU E EF EG EX EBF EBG ASSIGN DEFINE FAIRNESS IN INIT INVAR IVAR \
+             LTLSPEC MAX MIN MODULE NAME SPEC TRANS VAR abs array bool boolean case count esac \
+             extend floor in init integer max min next of process real resize self signed sizeof \
+             toint union unsigned word word1"
+        }
+    };
+    words.split(' ').any(|word| word == name)
 }

@@ -1,6 +1,9 @@
 //! Reading and printing: formulas in each syntax, patterns, spec files and `ltl!` tokens.
 
+mod formulas;
+mod generators;
 mod specs;
+mod syntaxes;
 mod tokens;
 
 use ltl_core::syntax::Diagnostic;

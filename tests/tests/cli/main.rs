@@ -1,3 +1,4 @@
 //! Drives the binary as a user does.
 
 mod common;
+mod formulas;

@@ -231,7 +231,19 @@ impl<'a> Elaborator<'a> {
                     span,
                 )
             }
-            Op::Infix(Infix::Connective(op), _) => {
+            Op::Prefix(Prefix::Padded(op), bounds) => {
+                let (f, window) = (self.one_part()?, interval(self, bounds)?);
+                let within = self.node(Node::Unary(op, window, f.formula), &[f], span);
+                let (joined_by, shift) = match op {
+                    Unary::Always => (Connective::And, Shift::Next),
+                    _ => (Connective::Or, Shift::WeakNext),
+                };
+                let end = self.node(Node::Const(op == Unary::Always), &[], span);
+                let last = window.map_or(0, Interval::high);
+                let end = self.node(Node::Shift(shift, last, end.formula), &[end], span);
+                self.connect(joined_by, within, end, span)
+            }
+            Op::Infix(Infix::Connective(op) | Infix::Tight(op), _) => {
                 let [f, g] = self.two_parts()?;
                 self.connect(op, f, g, span)
             }

@@ -30,7 +30,7 @@ impl<'a> Parser<'a> {
         match (self.syntax, self.spelling_help()) {
             (Syntax::Native, Some(help)) => error.help(help),
             (Syntax::Native, None) => error,
-            (other, _) => error.note(format!("this is read in the `{}` syntax", other.name())),
+            _ => self.in_foreign_syntax(error),
         }
     }
 

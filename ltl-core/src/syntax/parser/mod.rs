@@ -3,6 +3,7 @@
 //! Operators wait in `pending` until one that binds less tightly arrives, so depth costs no stack.
 //! The parser calls itself only for a [`Fixed`] expression, inside which there can be no other.
 
+mod foreign;
 mod mistakes;
 mod operand;
 mod pattern;
@@ -185,7 +186,8 @@ impl<'a> Parser<'a> {
     fn infix(&mut self, op: Infix, floor: usize) -> Parsed {
         let (level, grouping) = (self.syntax.grammar().level)(op);
         let mut greedy = false;
-        while let Some(earlier_level) = self.level(floor).filter(|&earlier| earlier >= level) {
+        let least = level + u8::from(grouping == Grouping::Right);
+        while let Some(earlier_level) = self.level(floor).filter(|&earlier| earlier >= least) {
             if let Some(&(Pending::Infix(earlier, _, was_greedy), at)) = self.pending.last() {
                 let is_harmless = earlier == op && op.is_associative();
                 let is_refused = earlier_level == level && grouping == Grouping::Refused;
@@ -201,6 +203,7 @@ impl<'a> Parser<'a> {
         }
         let token = self.advance();
         let bounds = match op {
+            Infix::Binary(_) if self.syntax != Syntax::Native => self.foreign_interval(token)?,
             Infix::Binary(Binary::WeakUntil | Binary::StrongRelease) if self.at_bounds() => {
                 return Err(self.takes_no_interval(token));
             }

@@ -33,7 +33,7 @@ impl<'a> Parser<'a> {
                     self.advance();
                     return self.emit(Op::Truth(truth), token.span);
                 }
-                Kind::Number if self.syntax == Syntax::Native => {
+                Kind::Number if self.in_fixed || self.syntax.grammar().has_terms() => {
                     self.program.numbers.push(number(token)?);
                     self.advance();
                     return self
@@ -59,9 +59,12 @@ impl<'a> Parser<'a> {
     /// A declared word is a name, unless only an operator could stand where it does.
     fn kind_as_operand(&self) -> Kind {
         let Token { kind, text, .. } = self.token;
+        if self.syntax != Syntax::Native {
+            return self.foreign_kind();
+        }
         let is_keyword = matches!(kind, Kind::Prefix(_) | Kind::Infix(_) | Kind::Quantifier(_))
             || matches!(kind, Kind::Truth(_)) && !matches!(text, "true" | "false");
-        if !is_keyword || self.syntax != Syntax::Native || !self.is_declared(self.token) {
+        if !is_keyword || !self.is_declared(self.token) {
             return kind;
         }
         match kind {
@@ -120,6 +123,11 @@ impl<'a> Parser<'a> {
 
     fn prefix(&mut self, op: Prefix, token: Token<'a>) -> Parsed {
         let bounds = match op {
+            _ if self.syntax == Syntax::Spot && self.at_bounds() => {
+                return self.spot_bounds(op, token);
+            }
+            Prefix::Unary(_) if self.syntax != Syntax::Native => self.foreign_interval(token)?,
+            _ if self.syntax != Syntax::Native => None,
             Prefix::Shift(_) if self.at_bounds() => Some(self.distance(token)?),
             Prefix::Unary(_) | Prefix::Never if self.at_bounds() => Some(self.interval(token)?),
             _ => None,
@@ -190,7 +198,7 @@ impl<'a> Parser<'a> {
         if is_native_word && is_implicit && could_be_operators(token.text) {
             return Err(mistakes::name_or_operators(token));
         }
-        if !self.at_bounds() {
+        if !self.at_bounds() || matches!(self.syntax, Syntax::Spot | Syntax::Mltl) {
             return self.emit(Op::Name(symbol), token.span);
         }
         self.advance();
