@@ -17,7 +17,7 @@ use crate::discover::Selection;
 use crate::flags::{LevelFlags, Limits, Partition};
 use crate::load::{self, Item, Loaded};
 use crate::snapshots::Snapshots;
-use crate::{findings, suites};
+use crate::{findings, spec_snapshot, suites};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -48,6 +48,8 @@ pub struct Args {
 #[derive(Default, Serialize, Deserialize)]
 struct Checked {
     diagnostics: Vec<Diagnostic>,
+    /// The text for its snapshot, if it asks for one.
+    snapshot: Option<String>,
     /// How many queries this run put to the solver.
     #[serde(skip)]
     queries: usize,
@@ -64,14 +66,19 @@ pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
     let has_work = |item: &Item| matches!(item, Item::Spec(_) | Item::Suite(_) | Item::Broken(_));
     let is_empty = console.errors == 0 && !items.iter().any(|(item, _)| has_work(item));
 
+    spec_snapshot::register(&items, &mut snapshots);
+
     let (mut specs, mut suites) = (Vec::new(), Vec::new());
     let items = items.into_iter().filter(|(item, _)| !matches!(item, Item::Included { .. }));
-    for (number, (item, levels)) in items.enumerate() {
-        let levels = args.levels.over(levels);
+    for (number, (item, configured)) in items.enumerate() {
+        let levels = args.levels.over(configured);
         match item {
             Item::Suite(source) => suites.push(source),
+            Item::Spec(loaded) if loaded.spec.snapshot && !args.partition.owns(number) => {
+                snapshots.claim(&loaded.source.path, &spec_snapshot::name(&loaded));
+            }
             _ if !args.partition.owns(number) => {}
-            Item::Spec(loaded) => specs.push((loaded, levels)),
+            Item::Spec(loaded) => specs.push((loaded, [configured, levels])),
             Item::Broken(errors) => errors.iter().for_each(|error| console.report(error)),
             Item::Unreadable(unreadable) if levels.of(Lint::Unreadable) != Level::Allow => {
                 console.report(&unreadable.at(levels.of(Lint::Unreadable)));
@@ -100,6 +107,12 @@ pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
             console.begin(&loaded.spec.name, &loaded.source.name);
             for diagnostic in checked.diagnostics {
                 console.report(&diagnostic.within(&loaded.source));
+            }
+            let (path, name) = (&loaded.source.path, spec_snapshot::name(loaded));
+            if let Some(text) = checked.snapshot {
+                snapshots.compare(path, &name, &text, console);
+            } else if loaded.spec.snapshot {
+                snapshots.claim(path, &name);
             }
             queries += checked.queries;
             cached += usize::from(!checked.is_fresh);
@@ -139,7 +152,8 @@ pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
     Ok(())
 }
 
-fn check(loaded: &Loaded, levels: &Levels, budget: &Budget, cache: Option<&Cache>) -> Checked {
+/// `levels` are those of the manifests, and those with the flags over them.
+fn check(loaded: &Loaded, levels: &[Levels; 2], budget: &Budget, cache: Option<&Cache>) -> Checked {
     let Loaded { spec, source, extent } = loaded;
     let entry = cache.map(|cache| {
         let slot = format!("{:?}", (&source.path, &spec.name, extent.start, levels, budget.cores));
@@ -148,17 +162,22 @@ fn check(loaded: &Loaded, levels: &Levels, budget: &Budget, cache: Option<&Cache
     if let Some(checked) = entry.as_ref().and_then(|entry| entry.read()) {
         return checked;
     }
-    let report = match assurance::check(spec, levels, budget) {
+    let report = match assurance::check(spec, &levels[1], budget) {
         Ok(report) => report,
         Err(error) => {
             let error =
                 Diagnostic::bad_input(error.to_string()).label(error.span.range(), "", true);
-            return Checked { diagnostics: error.into(), queries: 0, is_fresh: true };
+            return Checked { diagnostics: error.into(), is_fresh: true, ..Checked::default() };
         }
     };
     let found = report.findings.iter().map(|finding| findings::finding(loaded, finding));
     let diagnostics = found.chain(report.bugs.iter().map(findings::bug)).collect();
-    let checked = Checked { diagnostics, queries: report.queries, is_fresh: true };
+    let mut checked =
+        Checked { diagnostics, snapshot: None, queries: report.queries, is_fresh: true };
+    match spec.snapshot.then(|| spec_snapshot::text(spec, &levels[0])) {
+        Some(Err(errors)) => checked.diagnostics.extend(errors),
+        text => checked.snapshot = text.and_then(Result::ok),
+    }
     // What a limit cut short may come out otherwise with more time.
     if let Some(entry) = entry.filter(|_| report.is_complete && report.bugs.is_empty()) {
         entry.write(&checked);

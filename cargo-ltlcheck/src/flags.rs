@@ -8,9 +8,6 @@ use ltl_core::assurance::{Budget, Levels, Selector};
 use ltl_core::solver::Options;
 use ltl_core::spec::Level;
 
-/// What one query gets on the fixed schedule: about a second.
-const WORK_PER_QUERY: u64 = 50_000_000;
-
 const LEVEL_FLAGS: [(&str, char, Level, &str); 3] = [
     ("allow", 'A', Level::Allow, "Do not check for LINT"),
     ("warn", 'W', Level::Warn, "Warn of LINT"),
@@ -107,7 +104,7 @@ impl Limits {
 
     /// For the many queries about one spec.
     pub fn budget(&self) -> Budget {
-        Budget { work: WORK_PER_QUERY, total_work: None, race: Some(self.options()), cores: 1 }
+        Budget::timed(self.options())
     }
 }
 

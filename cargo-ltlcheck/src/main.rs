@@ -19,6 +19,7 @@ mod question;
 mod snapshots;
 mod solve;
 mod source;
+mod spec_snapshot;
 mod status;
 mod suites;
 

@@ -4,6 +4,8 @@
 
 // Ground.
 #[cfg(feature = "solve")]
+pub mod chart;
+#[cfg(feature = "solve")]
 pub mod formula;
 #[cfg(feature = "solve")]
 pub mod patterns;
@@ -47,6 +49,8 @@ pub mod explain;
 pub mod generate;
 #[cfg(feature = "full")]
 pub mod inquiry;
+#[cfg(feature = "full")]
+pub mod simulation;
 #[cfg(feature = "full")]
 pub mod suite;
 

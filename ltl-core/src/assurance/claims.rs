@@ -5,7 +5,7 @@ use super::parts::Parts;
 use super::prover::{Answer, Core, Witness};
 use super::{Evidence, Finding, Label, Lint};
 use crate::evaluate::Evaluation;
-use crate::formula::{Connective, Formula, Node, Unary};
+use crate::formula::Formula;
 use crate::spec::Role;
 use crate::trace::Trace;
 
@@ -93,7 +93,7 @@ impl Checker<'_> {
         Evidence::new(&self.prover.formulas, &premises, goal, &witness.trace, caption)
     }
 
-    /// Follows `&` and `G` down to the part of the property, and the step, at which `trace` fails.
+    /// The part of the property, and the step, at which `trace` fails.
     fn where_it_fails(&self, property: usize, trace: &Trace) -> Label {
         let (formulas, property) = (&self.spec.formulas, &self.spec.properties[property]);
         let parts = Parts::new(formulas, property);
@@ -102,18 +102,7 @@ impl Checker<'_> {
         let (Ok(evaluation), Some(root)) = (evaluation, parts.root()) else {
             return Label::primary(property.span, "this can fail");
         };
-        let descent = std::iter::successors(Some((root, None)), |&(part, step)| {
-            let (now, mut operands) = (step.unwrap_or(0), parts.operands(part));
-            match formulas[formula(part)] {
-                Node::Connective(Connective::And, ..) => {
-                    Some((operands.find(|&o| evaluation.at(formula(o), now) == Some(false))?, step))
-                }
-                Node::Unary(Unary::Always, None, body) => {
-                    Some((operands.next()?, evaluation.first_from(body, now, false)))
-                }
-                _ => None,
-            }
-        });
+        let descent = parts.failures(formulas, &evaluation);
         let (part, step) =
             descent.filter(|&(part, _)| parts.is_written(part)).last().unwrap_or((root, None));
         let subject = self.quoted(parts.siblings(part).take(1).map(|_| formula(part)).collect());

@@ -11,6 +11,8 @@ use crate::syntax::print;
 
 /// A label quotes formulas of at most this many nodes.
 const MAX_QUOTED: usize = 12;
+/// Vacuous parts with more different causes than this are listed in one finding.
+const MAX_APART: usize = 3;
 
 /// A dead trigger or a vacuous subformula.
 pub(super) struct Idle {
@@ -45,6 +47,13 @@ impl Checker<'_> {
                 groups.entry((level, cause)).or_default().push(idle);
             }
         }
+        for level in [Level::Warn, Level::Deny].into_iter().filter(|_| lint == Lint::Vacuous) {
+            let is_covered = |(at, cause): &(Level, Vec<usize>)| *at == level && !cause.is_empty();
+            if groups.keys().filter(|key| is_covered(key)).count() > MAX_APART {
+                let covered = groups.extract_if(.., |key, _| is_covered(key));
+                self.report_overlaps(level, covered.flat_map(|(_, group)| group).collect());
+            }
+        }
         for ((level, properties), group) in groups {
             let minimal = group.iter().any(|idle| idle.core.minimal);
             let raced = group.iter().any(|idle| idle.core.raced);
@@ -52,6 +61,24 @@ impl Checker<'_> {
                 self.idle_finding(lint, level, &group, &Core { properties, minimal, raced });
             self.report(finding);
         }
+    }
+
+    /// One finding for a spec that habitually says in one property what others already cover.
+    fn report_overlaps(&mut self, level: Level, mut all: Vec<Idle>) {
+        all.sort_by_key(|idle| idle.property);
+        let owners: Vec<usize> = all.iter().map(|idle| idle.property).collect();
+        let message = format!("parts of {} do not matter", self.names(&owners));
+        let mut finding = Finding::new(Lint::Vacuous, level, owners, message);
+        for idle in all {
+            let (subject, causes) = (self.quoted(Vec::from_iter(idle.member)), idle.others());
+            let text = format!("{subject} {VACUOUS}, given {}", self.names(&causes));
+            finding.labels.push(Label::primary(idle.span, text));
+            finding.reproducible &= !idle.core.raced;
+            self.is_complete &= idle.core.minimal;
+            self.blamed.push((causes, level));
+        }
+        finding.help = Some(OVERLAP_HELP.to_owned());
+        self.report(finding);
     }
 
     fn idle_finding(&mut self, lint: Lint, level: Level, group: &[Idle], cause: &Core) -> Finding {
@@ -87,7 +114,8 @@ impl Checker<'_> {
             (_, []) => "the rest of the same formula already covers it".to_owned(),
             _ => format!("that follows from {}", self.names(&cause.properties)),
         });
-        finding.help = Some(help.to_owned());
+        let is_wordy = lint == Lint::Vacuous && cause.properties.is_empty();
+        finding.help = Some(if is_wordy { WORDY_HELP } else { help }.to_owned());
         self.blame(&mut finding, cause, "because of this");
         finding
     }
@@ -110,3 +138,6 @@ const DEAD: &str = "can never be true";
 const DEAD_HELP: &str = "if that is intended, allow `dead_trigger` on the property";
 const VACUOUS: &str = "could be replaced by anything";
 const VACUOUS_HELP: &str = "if that is intended, allow `vacuous` on the property";
+const WORDY_HELP: &str = "check the formula's operators, or write it without this part";
+const OVERLAP_HELP: &str =
+    "`-W redundant` lists those that add nothing at all, which can go or become assertions";

@@ -22,14 +22,16 @@ mod restatement;
 mod scope;
 mod settings;
 mod stuck;
-mod tidy;
+pub(crate) mod tidy;
 mod triggers;
 mod unused;
 mod vacuity;
 pub(crate) mod values;
-mod waveform;
 
+pub use crate::chart::{printable, waveform};
 pub use bug::Bug;
+#[cfg(feature = "full")]
+pub(crate) use checker::listed;
 pub use evidence::Evidence;
 pub use finding::{Finding, Label, Remedy, Report};
 pub use levels::{Levels, Selector};
@@ -38,7 +40,6 @@ pub(crate) use parts::Parts;
 pub use settings::{Settings, SettingsError};
 #[cfg(feature = "full")]
 pub(crate) use tidy::tidy;
-pub use waveform::{printable, waveform};
 
 use crate::solver::Options;
 use crate::spec::{Span, Spec};
@@ -56,12 +57,20 @@ pub struct Budget {
     pub race: Option<Options>,
     /// How many minimal cores to report for one inconsistency or scenario.
     pub cores: usize,
+    /// Whether queries share their work. Without it each goes to a fresh solver with every
+    /// assumption and requirement, which is the baseline for tests and benchmarks.
+    pub reuse: bool,
 }
 
 impl Budget {
     /// `work` for the whole spec and no race: the report is the same on every machine.
     pub fn fixed(work: u64) -> Self {
-        Self { work, total_work: Some(work), race: None, cores: 1 }
+        Self { work, total_work: Some(work), race: None, cores: 1, reuse: true }
+    }
+
+    /// About a second of work for each query, and then `race`, whose time is for the whole spec.
+    pub fn timed(race: Options) -> Self {
+        Self { total_work: None, race: Some(race), ..Self::fixed(50_000_000) }
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::evaluate::Evaluation;
 use crate::formula::{Binary, Connective, Formula, Formulas, Node, Shift, Unary};
 use crate::spec::{Occurrence, Origin, Property, Span};
 
@@ -17,6 +18,13 @@ pub(crate) struct Parts<'a> {
     /// Whether a part stands under an even number of negations, and whether under an odd number.
     polarities: Vec<[bool; 2]>,
     patterns: FxHashSet<Formula>,
+    slots: &'a [crate::spec::Trigger],
+}
+
+/// What brings an implication or a pattern into force.
+pub(crate) struct Trigger {
+    pub span: Span,
+    pub event: Formula,
 }
 
 impl<'a> Parts<'a> {
@@ -27,6 +35,7 @@ impl<'a> Parts<'a> {
             parents: vec![Vec::new(); occurrences.len()],
             conjuncts: vec![None; occurrences.len()],
             by_span: FxHashMap::default(),
+            slots: &property.triggers,
             polarities: polarities(formulas, occurrences),
             patterns: property.patterns.iter().map(|&(formula, _)| formula).collect(),
         };
@@ -119,11 +128,62 @@ impl<'a> Parts<'a> {
         })
     }
 
-    /// The conjuncts of the property that `part` stands in, with `replacement` in its place.
-    pub fn replaced(&self, formulas: &mut Formulas, part: usize, replacement: Formula) -> Formula {
+    /// Those of `owner`, if it is an implication or a pattern.
+    pub fn triggers(&self, formulas: &Formulas, owner: usize) -> Vec<Trigger> {
+        match (formulas[self.occurrences[owner].formula], self.operands(owner).next()) {
+            _ if self.is_pattern(owner) => {
+                let own = self.slots.iter().filter(|slot| slot.pattern as usize == owner);
+                own.map(|slot| Trigger { span: slot.span, event: slot.fires }).collect()
+            }
+            (Node::Connective(Connective::Implies, event, _), Some(left)) if self.is_own(owner) => {
+                vec![Trigger { span: self.occurrences[left].span, event }]
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// If the property fails: the way down through `&`, `G`, `->` and `X` to what is false, and when.
+    /// There is no step until an operator has moved on from step 0.
+    pub fn failures(
+        &self,
+        formulas: &Formulas,
+        evaluation: &Evaluation,
+    ) -> impl Iterator<Item = (usize, Option<u64>)> {
+        let formula = |part: usize| self.occurrences[part].formula;
+        let fails = move |part, step| evaluation.at(formula(part), step) == Some(false);
+        let top = self.root().filter(|&root| fails(root, 0)).map(|root| (root, None));
+        std::iter::successors(top, move |&(part, step): &(usize, Option<u64>)| {
+            let (now, mut operands) = (step.unwrap_or(0), self.operands(part));
+            let (part, step) = match formulas[formula(part)] {
+                _ if self.is_pattern(part) => return None,
+                Node::Connective(Connective::And, ..) => {
+                    (operands.find(|&it| fails(it, now))?, step)
+                }
+                Node::Connective(Connective::Implies, ..) => (operands.last()?, step),
+                Node::Shift(Shift::Next | Shift::WeakNext, by, _) => {
+                    (operands.next()?, Some(now + u64::from(by)))
+                }
+                Node::Unary(Unary::Always, window, body) => {
+                    let from = now + window.map_or(0, |window| u64::from(window.low()));
+                    (operands.next()?, evaluation.first_from(body, from, false))
+                }
+                _ => return None,
+            };
+            fails(part, step.unwrap_or(0)).then_some((part, step))
+        })
+    }
+
+    /// The conjuncts of the property that `part` stands in, with the hardest replacement in its
+    /// place: a constant if it has one polarity, and otherwise `anything`, a fresh signal.
+    pub fn hardened(&self, formulas: &mut Formulas, part: usize, anything: Formula) -> Formula {
+        let replacement =
+            self.polarity(part).map_or(anything, |positive| formulas.constant(!positive));
         let mut rebuilt = FxHashMap::from_iter([(part, replacement)]);
         let mut pending: BTreeSet<usize> = self.parents[part].iter().copied().collect();
         let mut conjuncts = Vec::new();
+        if self.is_conjunct(part) {
+            return replacement;
+        }
         while let Some(part) = pending.pop_first() {
             let mut operands = self.operands(part);
             let node = formulas[self.occurrences[part].formula].map_operands(|old| {

@@ -46,6 +46,8 @@ pub(crate) struct Core {
 /// How much of the time that is left a race may take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Effort {
+    /// No race, and a small share of a query's work: the answer can be done without.
+    Little,
     NoRace,
     Tenth,
     Half,
@@ -53,8 +55,8 @@ pub(crate) enum Effort {
 
 pub(crate) struct Prover {
     /// What cores are made of: as a rule, the formulas of a spec's properties.
-    members: Vec<Formula>,
-    logic: Logic,
+    pub members: Vec<Formula>,
+    pub logic: Logic,
     most_nodes: usize,
     /// The spec's formulas, and those that the lints build over them.
     pub formulas: Formulas,
@@ -108,6 +110,9 @@ impl Prover {
     /// Earlier witnesses are tried first. Then the solver gets the goal with only those parts of
     /// the premises that its traces turn out to break, as in counterexample-guided refinement.
     pub fn allows(&mut self, goal: Formula) -> Answer {
+        if !self.budget.reuse {
+            return self.allows_without(goal, &[]);
+        }
         if let Some(core) = self.refuted.get(&goal) {
             return Answer::Unsat(core.clone());
         }
@@ -135,7 +140,8 @@ impl Prover {
     }
 
     fn refine(&mut self, goal: Formula, left_out: &[usize]) -> Option<Answer> {
-        let mut parts = self.models.first_guess(&self.formulas, goal)?;
+        let mut parts =
+            self.models.first_guess(&self.formulas, goal).filter(|_| self.budget.reuse)?;
         for _ in 0..MAX_ROUNDS {
             let given = self.models.conjuncts(&parts, left_out);
             let witness = match self.decide(Some(goal), &given, Effort::NoRace) {
@@ -242,8 +248,8 @@ impl Prover {
         }
         let conjuncts: Vec<_> = given.iter().map(|&(_, formula)| formula).chain(goal).collect();
         let left = self.budget.total_work.map_or(u64::MAX, |total| total - self.spent);
-        let mut verdict =
-            self.solve(&conjuncts, &Options::reproducible(self.budget.work.min(left)));
+        let work = self.budget.work / if effort == Effort::Little { 50 } else { 1 };
+        let mut verdict = self.solve(&conjuncts, &Options::reproducible(work.min(left)));
         let race = self.race(effort).filter(|_| matches!(verdict, Verdict::Unknown(_)));
         if let Some(race) = &race {
             verdict = self.solve(&conjuncts, race);
@@ -266,7 +272,7 @@ impl Prover {
 
     fn race(&self, effort: Effort) -> Option<Options> {
         let share = match effort {
-            Effort::NoRace => return None,
+            Effort::Little | Effort::NoRace => return None,
             Effort::Tenth => 10,
             Effort::Half => 2,
         };

@@ -8,7 +8,7 @@ use super::checker::{Checker, listed};
 use super::prover::{Answer, Core};
 use super::values::has_level;
 use super::{Finding, Label, Lint};
-use crate::formula::{Domain, SignalId};
+use crate::formula::{Connective, Domain, Formula, Formulas, Node, SignalId, Unary};
 use crate::solver::Limit;
 use crate::spec::{Level, Role};
 use crate::syntax::print;
@@ -71,7 +71,9 @@ impl Checker<'_> {
                 Answer::Unknown(limit) => return Err(limit),
                 Answer::Unsat(core) => core,
             };
-            if !self.is_explained(Lint::ConstantSignal, goal, readers) {
+            if !self.is_intended(goal, readers)
+                && !self.is_explained(Lint::ConstantSignal, goal, readers)
+            {
                 let fact = has_level(&mut self.prover.formulas, signal, level, !is);
                 let fact = print(&self.prover.formulas, fact);
                 found.push(Stuck { signal, fact, core: self.prover.shrink(Some(goal), core) });
@@ -81,6 +83,29 @@ impl Checker<'_> {
             }
         }
         Ok(found)
+    }
+
+    /// Whether one of `readers` rules `goal` out in so many words, as `G !error` does, and no other
+    /// has a use for that condition.
+    fn is_intended(&mut self, goal: Formula, readers: &[usize]) -> bool {
+        let (spec, signal) = (self.spec, self.prover.formulas.support(&[goal]));
+        let formula = |&reader: &usize| spec.properties[reader].formula;
+        let users = |atom: Formula| {
+            readers
+                .iter()
+                .filter(|it| spec.formulas.subformulas(&[formula(it)]).contains(&atom))
+                .count()
+        };
+        let said = readers.iter().flat_map(|reader| invariants(&spec.formulas, formula(reader)));
+        said.filter(|&(atom, _)| spec.formulas.support(&[atom]) == signal && users(atom) == 1).any(
+            |(atom, truth)| {
+                let formulas = &mut self.prover.formulas;
+                let literal = if truth { atom } else { formulas.not(atom) };
+                let invariant = formulas.always(literal);
+                let both = formulas.and(goal, invariant);
+                matches!(self.prover.ask(Some(both), &[]), Answer::Unsat(_))
+            },
+        )
     }
 
     fn report_stuck(&mut self, level: Level, group: &[Stuck]) {
@@ -109,4 +134,25 @@ impl Checker<'_> {
         finding.help = Some("if that is intended, allow `constant_signal` on the property".into());
         self.report(finding);
     }
+}
+
+/// The atoms that `formula` plainly holds at one truth value at every step.
+fn invariants(formulas: &Formulas, formula: Formula) -> Vec<(Formula, bool)> {
+    let (mut pending, mut seen, mut found) =
+        (vec![(formula, true, false)], FxHashSet::default(), Vec::new());
+    while let Some((formula, truth, always)) = pending.pop() {
+        match (formulas[formula], truth) {
+            _ if !seen.insert((formula, truth, always)) => {}
+            (Node::Not(f), _) => pending.push((f, !truth, always)),
+            (Node::Unary(Unary::Always, None, f), true)
+            | (Node::Unary(Unary::Eventually, None, f), false) => pending.push((f, truth, true)),
+            (Node::Connective(Connective::And, f, g), true)
+            | (Node::Connective(Connective::Or, f, g), false) => {
+                pending.extend([(f, truth, always), (g, truth, always)])
+            }
+            (Node::Signal(_) | Node::Compare(..), _) if always => found.push((formula, truth)),
+            _ => {}
+        }
+    }
+    found
 }

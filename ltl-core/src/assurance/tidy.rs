@@ -1,5 +1,8 @@
 //! Makes a witness short and quiet. The evaluator approves each edit, so it stays a witness.
 
+use std::ops::Range;
+use std::rc::Rc;
+
 use crate::evaluate::Evaluation;
 use crate::formula::{Formula, Formulas, SignalId};
 use crate::trace::Trace;
@@ -10,21 +13,37 @@ const BUDGET: usize = 4_000_000;
 /// A trace on which `conjuncts` still hold, with fewer steps and more signals at rest.
 pub(crate) fn tidy(formulas: &Formulas, conjuncts: &[Formula], trace: &Trace) -> Trace {
     let signals = formulas.support(conjuncts);
-    let runs = trace.runs(&signals);
-    let cost = (formulas.subformulas(conjuncts).len() + signals.len()) * runs.len();
-    if cost > BUDGET / 8 {
+    let draft = || Draft::new(trace, &signals, trace.runs(&signals), &Trace::new());
+    let Some(mut editor) = Editor::new(formulas, conjuncts, &signals, trace, draft) else {
         return trace.clone();
-    }
-    let run = |steps: &std::ops::Range<u64>| Run {
-        steps: steps.end - steps.start,
-        levels: signals.iter().map(|&signal| trace.level(signal, steps.start)).collect(),
     };
-    let cycle = trace.loop_start().map(|start| runs.partition_point(|run| run.start < start));
-    let best = Draft { runs: runs.iter().map(run).collect(), cycle };
-    let tries = BUDGET / cost.max(1);
-    let mut editor = Editor { formulas, conjuncts, signals: &signals, best, tries, improved: true };
     while std::mem::take(&mut editor.improved) {
         editor.shorten();
+        editor.quieten();
+    }
+    editor.best.trace(&signals)
+}
+
+/// A trace of the same shape on which `conjuncts` still hold, with more of the values of `target`.
+#[cfg(feature = "full")]
+pub(crate) fn approach(
+    formulas: &Formulas,
+    conjuncts: &[Formula],
+    trace: &Trace,
+    target: &Trace,
+) -> Trace {
+    let signals: Vec<SignalId> = formulas.signals().map(|(id, _)| id).collect();
+    let draft = || {
+        let runs = [trace, target].into_iter().flat_map(|it| it.runs(&signals));
+        let mut cuts: Vec<u64> = runs.map(|run| run.end.min(trace.steps())).chain([0]).collect();
+        cuts.sort_unstable();
+        cuts.dedup();
+        Draft::new(trace, &signals, cuts.windows(2).map(|it| it[0]..it[1]).collect(), target)
+    };
+    let Some(mut editor) = Editor::new(formulas, conjuncts, &signals, trace, draft) else {
+        return trace.clone();
+    };
+    while std::mem::take(&mut editor.improved) {
         editor.quieten();
     }
     editor.best.trace(&signals)
@@ -41,9 +60,21 @@ struct Draft {
 struct Run {
     steps: u64,
     levels: Vec<u64>,
+    /// The levels to move towards.
+    rest: Rc<[u64]>,
 }
 
 impl Draft {
+    fn new(trace: &Trace, signals: &[SignalId], runs: Vec<Range<u64>>, rest: &Trace) -> Self {
+        let run = |steps: &Range<u64>| Run {
+            steps: steps.end - steps.start,
+            levels: signals.iter().map(|&signal| trace.level(signal, steps.start)).collect(),
+            rest: signals.iter().map(|&signal| rest.level(signal, steps.start)).collect(),
+        };
+        let cycle = trace.loop_start().map(|start| runs.partition_point(|run| run.start < start));
+        Self { runs: runs.iter().map(run).collect(), cycle }
+    }
+
     fn trace(&self, signals: &[SignalId]) -> Trace {
         let mut trace = Trace::new();
         for (at, run) in self.runs.iter().enumerate() {
@@ -66,7 +97,27 @@ struct Editor<'a> {
     improved: bool,
 }
 
-impl Editor<'_> {
+impl<'a> Editor<'a> {
+    /// `None` if `trace` is too large to be worth a few tries.
+    fn new(
+        formulas: &'a Formulas,
+        conjuncts: &'a [Formula],
+        signals: &'a [SignalId],
+        trace: &Trace,
+        draft: impl FnOnce() -> Draft,
+    ) -> Option<Self> {
+        let size = formulas.subformulas(conjuncts).len() + signals.len();
+        let tries = BUDGET / (size * trace.runs(signals).len()).max(1);
+        (tries >= 8).then(|| Self {
+            formulas,
+            conjuncts,
+            signals,
+            best: draft(),
+            tries,
+            improved: true,
+        })
+    }
+
     fn shorten(&mut self) {
         // Stop early, and loop over the last run.
         for keep in 1..self.best.runs.len() {
@@ -99,14 +150,17 @@ impl Editor<'_> {
 
     fn quieten(&mut self) {
         for signal in 0..self.signals.len() {
-            if self.best.runs.iter().any(|run| run.levels[signal] != 0) {
-                self.attempt(|draft| draft.runs.iter_mut().for_each(|run| run.levels[signal] = 0));
+            if self.best.runs.iter().any(|run| run.levels[signal] != run.rest[signal]) {
+                self.attempt(|draft| {
+                    draft.runs.iter_mut().for_each(|run| run.levels[signal] = run.rest[signal])
+                });
             }
         }
         for signal in 0..self.signals.len() {
             for at in (0..self.best.runs.len()).rev() {
-                if self.best.runs[at].levels[signal] != 0 {
-                    self.attempt(|draft| draft.runs[at].levels[signal] = 0);
+                let rest = self.best.runs[at].rest[signal];
+                if self.best.runs[at].levels[signal] != rest {
+                    self.attempt(|draft| draft.runs[at].levels[signal] = rest);
                 }
             }
         }

@@ -3,18 +3,10 @@
 use super::Lint;
 use super::checker::Checker;
 use super::idle::Idle;
-use super::parts::Parts;
+use super::parts::{Parts, Trigger};
 use super::prover::Answer;
-use crate::formula::{Connective, Formula, Node};
 use crate::solver::Limit;
-use crate::spec::{Role, Span};
-
-struct Trigger {
-    /// The implication or pattern.
-    owner: usize,
-    span: Span,
-    event: Formula,
-}
+use crate::spec::Role;
 
 impl Checker<'_> {
     pub fn dead_triggers(&mut self) {
@@ -46,17 +38,17 @@ impl Checker<'_> {
         let (mut dead, mut live) = (Vec::new(), rustc_hash::FxHashSet::default());
         // Outermost first: what stands inside a dead implication is not examined.
         for part in (0..parts.occurrences.len()).rev() {
-            for Trigger { owner, span, event } in self.triggers(property, &parts, part) {
+            for Trigger { span, event } in parts.triggers(&self.spec.formulas, part) {
                 if silenced[part] {
                     break;
                 }
                 self.prover.exhausted().map_or(Ok(()), Err)?;
-                let fires = parts.reached(&mut self.prover.formulas, owner, event);
+                let fires = parts.reached(&mut self.prover.formulas, part, event);
                 match self.prover.allows(fires) {
                     Answer::Sat(_) => drop(live.insert(span)),
                     Answer::Unknown(limit) => return Err(limit),
                     Answer::Unsat(core) => {
-                        let member = parts.siblings(owner).next().map(|_| event);
+                        let member = parts.siblings(part).next().map(|_| event);
                         dead.push(Idle {
                             property,
                             span,
@@ -75,22 +67,5 @@ impl Checker<'_> {
         dead.retain(|idle| !(idle.core.properties.is_empty() && live.contains(&idle.span)));
         found.append(&mut dead);
         Ok(())
-    }
-
-    fn triggers(&self, property: usize, parts: &Parts<'_>, owner: usize) -> Vec<Trigger> {
-        let node = self.spec.formulas[parts.occurrences[owner].formula];
-        match (node, parts.operands(owner).next()) {
-            _ if parts.is_pattern(owner) => {
-                let slots = self.spec.properties[property].triggers.iter();
-                let own = slots.filter(|slot| slot.pattern as usize == owner);
-                own.map(|slot| Trigger { owner, span: slot.span, event: slot.fires }).collect()
-            }
-            (Node::Connective(Connective::Implies, event, _), Some(left))
-                if parts.is_own(owner) =>
-            {
-                vec![Trigger { owner, span: parts.occurrences[left].span, event }]
-            }
-            _ => Vec::new(),
-        }
     }
 }

@@ -4,12 +4,14 @@
 //! 1999), and for any other a fresh signal (Armoni and others, 2003). What holds a part that
 //! matters matters too, so the search asks about the leaves and climbs only from a vacuous one.
 
+use rustc_hash::FxHashSet;
+
 use super::Lint;
 use super::checker::Checker;
 use super::idle::Idle;
 use super::parts::Parts;
 use super::prover::{Answer, Core};
-use crate::formula::{Formula, Node};
+use crate::formula::{Formula, Formulas, Node, TermNode};
 use crate::solver::Limit;
 use crate::spec::Role;
 
@@ -62,7 +64,8 @@ impl Checker<'_> {
         Ok(None)
     }
 
-    /// `None` where a family only switches off some of its own members, as in `i == j | …`.
+    /// `None` for a mere turn of phrase, and where a family only switches off some of its own
+    /// members, as in `i == j | …`.
     fn widen(
         &mut self,
         property: usize,
@@ -75,6 +78,11 @@ impl Checker<'_> {
         for wider in above.take_while(|&p| !parts.is_conjunct(p)).filter(|&p| parts.is_written(p)) {
             let Some(wider_proof) = self.implied_without(subject, wider)? else { break };
             (part, proof) = (wider, wider_proof);
+        }
+        if only_repeats(&self.spec.formulas, parts, part)
+            && matches!(self.prover.ask(Some(proof.0), &[property]), Answer::Unsat(_))
+        {
+            return Ok(None);
         }
         let occurrence = parts.occurrences[part];
         let member = parts.siblings(part).next().map(|_| occurrence.formula);
@@ -98,11 +106,7 @@ impl Checker<'_> {
     ) -> Result<Option<(Formula, Core)>, Limit> {
         self.prover.exhausted().map_or(Ok(()), Err)?;
         let formulas = &mut self.prover.formulas;
-        let hardest = subject
-            .parts
-            .polarity(part)
-            .map_or(subject.anything, |positive| formulas.constant(!positive));
-        let variant = subject.parts.replaced(formulas, part, hardest);
+        let variant = subject.parts.hardened(formulas, part, subject.anything);
         let goal = formulas.not(variant);
         match self.prover.allows(goal) {
             Answer::Sat(_) => Ok(None),
@@ -110,4 +114,32 @@ impl Checker<'_> {
             Answer::Unknown(limit) => Err(limit),
         }
     }
+}
+
+/// Whether the rest of the property mentions every atom of `part`, as in `G(busy -> F !busy)`.
+/// The same operand twice, as in `a & a`, is more likely a slip.
+fn only_repeats(formulas: &Formulas, parts: &Parts<'_>, part: usize) -> bool {
+    let formula = |part: usize| parts.occurrences[part].formula;
+    let mut inside = vec![false; parts.occurrences.len()];
+    inside[part] = true;
+    for above in (0..=part).rev() {
+        parts.operands(above).for_each(|operand| inside[operand] |= inside[above]);
+    }
+    let atoms = |within: bool| {
+        let all = (0..inside.len()).filter(|&it| inside[it] == within).map(formula);
+        FxHashSet::from_iter(all.filter_map(|it| match formulas[it] {
+            Node::Signal(signal) => Some(Ok(signal)),
+            // The values of an enum are sides of one condition, and a number's bounds are not.
+            Node::Compare(_, x, y) => match (formulas[x], formulas[y]) {
+                (TermNode::Variant(signal, _), _) | (_, TermNode::Variant(signal, _)) => {
+                    Some(Ok(signal))
+                }
+                _ => Some(Err(it)),
+            },
+            _ => None,
+        }))
+    };
+    let beside = parts.parent(part).into_iter().flat_map(|parent| parts.operands(parent));
+    beside.filter(|&it| formula(it) == formula(part)).count() < 2
+        && atoms(true).is_subset(&atoms(false))
 }

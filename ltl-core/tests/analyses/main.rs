@@ -2,6 +2,7 @@
 
 mod batch;
 mod covering;
+mod lints;
 mod patterns;
 mod suites;
 
