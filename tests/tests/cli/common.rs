@@ -12,7 +12,14 @@ use tempfile::TempDir;
 
 static BINARY: LazyLock<PathBuf> = LazyLock::new(|| {
     let build = escargot::CargoBuild::new().manifest_path(repository().join("Cargo.toml"));
-    build.package("cargo-ltlcheck").bin("cargo-ltlcheck").run().unwrap().path().to_owned()
+    // Naming a test gives the dependencies the features that `cargo test --workspace` built them with.
+    build
+        .args(["--workspace", "--test", "cli"])
+        .bin("cargo-ltlcheck")
+        .run()
+        .unwrap()
+        .path()
+        .to_owned()
 });
 
 /// The root of this repository.
@@ -24,6 +31,7 @@ pub fn repository() -> &'static Path {
 pub fn ltlcheck(directory: &Path, args: &[&str]) -> Command {
     let mut command = Command::new(&*BINARY);
     command.arg("ltlcheck").args(args).current_dir(directory).env("NO_COLOR", "1").env_remove("CI");
+    command.env_remove("CARGO_TARGET_DIR").env_remove("CARGO_TERM_COLOR");
     command
 }
 
@@ -48,6 +56,26 @@ impl Run {
         let all = self.stdout.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
         all.filter(|message| message["reason"] == reason).collect()
     }
+
+    /// Each JSON finding as `lint: property property …`.
+    pub fn findings(&self) -> Vec<String> {
+        let line = |finding: &Value| {
+            let names = finding["properties"].as_array().into_iter().flatten();
+            let names: String = names.map(|name| format!(" {}", name.as_str().unwrap())).collect();
+            format!("{}:{names}", finding["lint"].as_str().unwrap())
+        };
+        self.messages("finding").iter().map(line).collect()
+    }
+
+    /// Standard error without its last line, which has a time in it.
+    pub fn diagnostics(&self) -> &str {
+        self.stderr.trim_end().rsplit_once('\n').unwrap_or_default().0
+    }
+}
+
+/// The text of `specs/NAME.toml` in this repository.
+pub fn example(name: &str) -> String {
+    fs::read_to_string(repository().join(format!("specs/{name}.toml"))).unwrap()
 }
 
 /// A scratch directory, removed when dropped.
@@ -73,5 +101,19 @@ impl Project {
 
     pub fn run(&self, args: &[&str]) -> Run {
         Run::of(&mut ltlcheck(self.root(), args))
+    }
+
+    /// As [`Self::run`], with JSON messages.
+    pub fn json(&self, args: &[&str]) -> Run {
+        self.run(&[args, &["--message-format", "json"]].concat())
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.root().join(path)).unwrap()
+    }
+
+    /// One whose only file is `specs/bus.toml`.
+    pub fn with_spec(text: &str) -> Self {
+        Self::new(&[("specs/bus.toml", text)])
     }
 }

@@ -1,4 +1,13 @@
 //! Drives the binary as a user does.
 
+mod cache;
+mod case_studies;
+mod check;
+mod ci;
 mod common;
+mod diff;
+mod discovery;
+mod docs;
 mod formulas;
+mod solve;
+mod spec_snapshots;
