@@ -108,7 +108,7 @@ impl Limits {
     }
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     // Far enough off to be no limit, and near enough to add to a clock.
     const LONGEST: f64 = 1e9;
     let seconds = text.parse::<f64>().ok().filter(|&seconds| seconds > 0.0);

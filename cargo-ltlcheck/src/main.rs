@@ -2,20 +2,26 @@
 
 mod cache;
 mod check;
+mod conflicts;
 mod console;
 mod diagnostic;
 mod diff;
 mod discover;
+mod explain;
 mod explain_lint;
 mod findings;
 mod flags;
 mod formats;
+mod fuzz;
 mod generate;
 mod git;
 mod init;
 mod load;
+mod outside;
 mod patterns;
 mod question;
+mod repair;
+mod search;
 mod snapshots;
 mod solve;
 mod source;
@@ -74,11 +80,18 @@ enum Command {
     Patterns(patterns::Command),
     /// Say what a change to a spec means: equivalent, stronger, weaker or incomparable
     Diff(diff::Args),
-    /// Explain a lint, or with `lints` all of them
-    Explain { topic: String },
+
     /// Write formulas for testing solvers, and benchmarks for testing monitors
     #[command(subcommand)]
     Generate(generate::Command),
+    /// Explain a lint, a formula, or the properties of a spec
+    Explain(explain::Args),
+    /// Find the situations in which a consistent spec cannot be met
+    Conflicts(conflicts::Args),
+    /// Propose changes to the requirements that let a spec allow what it should
+    Repair(repair::Args),
+    /// Test our engines and outside solvers against each other
+    Fuzz(fuzz::Args),
     /// Write a first spec
     Init(init::Args),
     /// Print a script that completes `cargo-ltlcheck` in a shell
@@ -99,11 +112,11 @@ fn main() -> ExitCode {
         Command::Solve(args) => solve::run(args, &mut console),
         Command::Patterns(command) => patterns::run(command, &mut console),
         Command::Diff(args) => diff::run(args, &mut console),
-        Command::Explain { topic } => match explain_lint::run(topic, &mut console) {
-            true => Ok(()),
-            false => Err(Diagnostic::bad_input(format!("there is no lint `{topic}`")).into()),
-        },
         Command::Generate(command) => generate::run(command, &mut console),
+        Command::Explain(args) => explain::run(args, &mut console),
+        Command::Conflicts(args) => conflicts::run(args, &mut console),
+        Command::Repair(args) => repair::run(args, &mut console),
+        Command::Fuzz(args) => fuzz::run(args, &mut console),
         Command::Init(args) => init::run(args, &mut console),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use crate::assurance::Bug;
 use crate::formula::{Formula, Formulas, Logic};
 use crate::solver::{self, Limit, Options, Query, Undecided, Verdict};
+use crate::trace::Trace;
 
 /// What a query gets on the fixed schedule: about a second.
 const WORK: u64 = 50_000_000;
@@ -28,6 +29,11 @@ impl Inquiry {
     /// One that answers `unknown` once `time` has passed.
     pub fn new(time: Option<Duration>) -> Self {
         Self { started: Instant::now(), time, queries: 0.into(), bugs: Mutex::default() }
+    }
+
+    /// The time that it has.
+    pub fn time(&self) -> Option<Duration> {
+        self.time
     }
 
     /// The time limit, if it has been reached.
@@ -69,6 +75,26 @@ impl Inquiry {
         self.put(Query { formulas, conjuncts, logic }, Options::reproducible(LITTLE_WORK))
     }
 
+    /// A trace of `conjuncts`, if there is one, by [`insist`](Self::insist).
+    pub(crate) fn witness(
+        &self,
+        formulas: &Formulas,
+        logic: Logic,
+        conjuncts: &[Formula],
+    ) -> Result<Option<Trace>, Limit> {
+        decided(self.insist(formulas, logic, conjuncts))
+    }
+
+    /// The same by [`ask`](Self::ask).
+    pub(crate) fn quick_witness(
+        &self,
+        formulas: &Formulas,
+        logic: Logic,
+        conjuncts: &[Formula],
+    ) -> Result<Option<Trace>, Limit> {
+        decided(self.ask(formulas, logic, conjuncts))
+    }
+
     fn put(&self, query: Query<'_>, mut options: Options) -> Verdict {
         if let Some(limit) = self.expired() {
             return Verdict::Unknown(Undecided { limit, unconfirmed: Vec::new() });
@@ -88,5 +114,13 @@ impl Inquiry {
             undecided.limit = self.expired().unwrap_or(undecided.limit);
         }
         outcome.verdict
+    }
+}
+
+fn decided(verdict: Verdict) -> Result<Option<Trace>, Limit> {
+    match verdict {
+        Verdict::Sat(trace) => Ok(Some(trace)),
+        Verdict::Unsat(_) => Ok(None),
+        Verdict::Unknown(undecided) => Err(undecided.limit),
     }
 }

@@ -1,8 +1,8 @@
 //! Measuring formulas and building new ones from them, for the searches. No verdict rests on this.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::formula::{Formula, Formulas, Node};
+use crate::formula::{Comparison, Connective, Formula, Formulas, Node, Unary};
 
 impl Formulas {
     /// `root` rebuilt from the bottom up. `build` gets each subformula, and its node over the
@@ -26,8 +26,52 @@ impl Formulas {
         self.rebuild(root, |this, formula, node| if formula == old { new } else { this.add(node) })
     }
 
+    /// `!f`, or what `f` is the negation of.
+    pub(crate) fn negate(&mut self, f: Formula) -> Formula {
+        match self[f] {
+            Node::Not(g) => g,
+            Node::Compare(op, x, y) => self.add(Node::Compare(opposite(op), x, y)),
+            _ => self.not(f),
+        }
+    }
+
+    /// The operands of the chain of `op` that `root` is, left to right and once each.
+    pub(crate) fn chain(&self, root: Formula, op: Connective) -> Vec<Formula> {
+        let (mut pending, mut seen, mut parts) = (vec![root], FxHashSet::default(), Vec::new());
+        while let Some(formula) = pending.pop() {
+            match self[formula] {
+                _ if !seen.insert(formula) => {}
+                Node::Connective(inner, f, g) if inner == op => pending.extend([g, f]),
+                _ => parts.push(formula),
+            }
+        }
+        parts
+    }
+
+    /// The left sides of the implications in `root` that must hold at some or every step.
+    pub(crate) fn triggers(&self, root: Formula) -> Vec<Formula> {
+        let (mut pending, mut seen, mut found) = (vec![root], FxHashSet::default(), Vec::new());
+        while let Some(formula) = pending.pop() {
+            match self[formula] {
+                _ if !seen.insert(formula) => {}
+                Node::Connective(Connective::And, f, g) => pending.extend([g, f]),
+                Node::Unary(Unary::Always, _, f) | Node::Shift(_, _, f) => pending.push(f),
+                Node::Connective(Connective::Implies, trigger, then) => {
+                    found.push(trigger);
+                    pending.push(then);
+                }
+                Node::Connective(Connective::Or, f, then) => {
+                    found.extend(self[f].operands().filter(|_| matches!(self[f], Node::Not(_))));
+                    pending.push(then);
+                }
+                _ => {}
+            }
+        }
+        found
+    }
+
     /// The bool signals and comparisons in `roots`.
-    pub(crate) fn atoms(&self, roots: &[Formula]) -> Vec<Formula> {
+    pub fn atoms(&self, roots: &[Formula]) -> Vec<Formula> {
         let mut atoms = self.subformulas(roots);
         atoms.retain(|&atom| matches!(self[atom], Node::Signal(_) | Node::Compare(..)));
         atoms
@@ -48,5 +92,16 @@ impl Formulas {
         let is_temporal =
             |it| matches!(self[it], Node::Shift(..) | Node::Unary(..) | Node::Binary(..));
         !self.subformulas(&[root]).into_iter().any(is_temporal)
+    }
+}
+
+fn opposite(op: Comparison) -> Comparison {
+    match op {
+        Comparison::Equal => Comparison::NotEqual,
+        Comparison::NotEqual => Comparison::Equal,
+        Comparison::Less => Comparison::AtLeast,
+        Comparison::AtLeast => Comparison::Less,
+        Comparison::Greater => Comparison::AtMost,
+        Comparison::AtMost => Comparison::Greater,
     }
 }

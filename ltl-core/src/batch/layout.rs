@@ -7,8 +7,8 @@
 
 use std::ops::Range;
 
-use super::Bits;
-use crate::formula::{Binary, Connective, Interval, Node, Shift, Unary};
+use super::{Bits, Operators};
+use crate::formula::Connective;
 
 /// A shift by more steps than this goes bit by bit.
 const MAX_REPEATED_SHIFT: u32 = 32;
@@ -56,6 +56,13 @@ impl Layout {
         Self { traces, periods, steps, firsts, spares }
     }
 
+    /// Room for this many copies of each trace.
+    pub fn repeated(&self, copies: usize) -> Self {
+        Self::new(
+            &self.traces.iter().flat_map(|&(_, shape)| vec![shape; copies]).collect::<Vec<_>>(),
+        )
+    }
+
     /// Every position.
     pub fn steps(&self) -> &Bits {
         &self.steps
@@ -79,11 +86,6 @@ impl Layout {
     /// The traces at whose step 0 `row` holds.
     pub fn verdicts(&self, row: &Bits) -> Bits {
         Bits::of(self.traces.iter().map(|&(first, _)| row.has(first)))
-    }
-
-    /// `!f`.
-    pub fn not(&self, f: &Bits) -> Bits {
-        &self.steps - f
     }
 
     /// Adds to `out`, in each lasso's spare bit, what `f` is at the start of its loop.
@@ -121,13 +123,15 @@ impl Layout {
         spread(seeded, |at, word| out[at] = word & self.steps[at]);
     }
 
-    fn next(&self, f: &Bits) -> Bits {
+    /// `X f`.
+    pub fn next(&self, f: &Bits) -> Bits {
         let mut out = self.nowhere();
         self.next_into(f, &mut out);
         out
     }
 
-    fn until(&self, f: &Bits, g: &Bits) -> Bits {
+    /// `f U g`.
+    pub fn until(&self, f: &Bits, g: &Bits) -> Bits {
         let mut scratch = if self.periods.is_empty() { Bits::default() } else { self.nowhere() };
         let mut out = self.nowhere();
         self.until_into(f, g, &mut out, &mut scratch);
@@ -150,8 +154,32 @@ impl Layout {
         spread(mirrored, |at, word| out[f.len() - 1 - at] = word.reverse_bits());
         out
     }
+}
 
-    /// `X[by] f`, or `Y[by] f`.
+impl Operators for Layout {
+    type Row = Bits;
+
+    fn everywhere(&self) -> &Bits {
+        &self.steps
+    }
+
+    fn connect(&self, op: Connective, f: &Bits, g: &Bits) -> Bits {
+        let within = |combine: fn(u64, u64) -> u64| {
+            f.iter()
+                .zip(g.iter())
+                .zip(self.steps.iter())
+                .map(|((&f, &g), at)| combine(f, g) & at)
+                .collect()
+        };
+        match op {
+            Connective::And => f & g,
+            Connective::Or => f | g,
+            Connective::Xor => f.zip(g, |a, b| a ^ b),
+            Connective::Implies => within(|a, b| !a | b),
+            Connective::Iff => within(|a, b| !(a ^ b)),
+        }
+    }
+
     fn shifted(&self, f: &Bits, by: u32, forward: bool) -> Bits {
         if by <= MAX_REPEATED_SHIFT {
             let step = if forward { Self::next } else { Self::yesterday };
@@ -176,56 +204,8 @@ impl Layout {
         out
     }
 
-    /// `f U g` or `f S g`, within `window`.
-    fn reach(&self, f: &Bits, window: Option<Interval>, g: &Bits, forward: bool) -> Bits {
-        let Some(window) = window else {
-            return if forward { self.until(f, g) } else { self.since(f, g) };
-        };
-        let mut reached = g.clone();
-        for _ in window.low()..window.high() {
-            let further = g | &(f & &self.shifted(&reached, 1, forward));
-            if further == reached {
-                break;
-            }
-            reached = further;
-        }
-        self.shifted(&reached, window.low(), forward)
-    }
-
-    /// The row of `node`, whose operands have the rows `f` and `g`. `None` if it reads signals.
-    pub fn apply(&self, node: Node, f: &Bits, g: &Bits) -> Option<Bits> {
-        let not = |f: &Bits| self.not(f);
-        Some(match node {
-            Node::Signal(_) | Node::Compare(..) => return None,
-            Node::Const(true) => self.steps.clone(),
-            Node::Const(false) => self.nowhere(),
-            Node::Not(_) => not(f),
-            Node::Connective(op, ..) => match op {
-                Connective::And => f & g,
-                Connective::Or => f | g,
-                Connective::Xor => f.zip(g, |a, b| a ^ b),
-                Connective::Implies => not(&(f - g)),
-                Connective::Iff => not(&f.zip(g, |a, b| a ^ b)),
-            },
-            Node::Shift(op, by, _) => match op {
-                Shift::Next | Shift::Yesterday => self.shifted(f, by, op == Shift::Next),
-                _ => not(&self.shifted(&not(f), by, op == Shift::WeakNext)),
-            },
-            Node::Unary(op, window, _) => match op {
-                Unary::Eventually | Unary::Once => {
-                    self.reach(&self.steps, window, f, op == Unary::Eventually)
-                }
-                _ => not(&self.reach(&self.steps, window, &not(f), op == Unary::Always)),
-            },
-            Node::Binary(op, window, ..) => match op {
-                Binary::Until | Binary::Since => self.reach(f, window, g, op == Binary::Until),
-                Binary::Release | Binary::Triggered => {
-                    not(&self.reach(&not(f), window, &not(g), op == Binary::Release))
-                }
-                Binary::WeakUntil => not(&self.reach(&not(g), window, &not(&(f | g)), true)),
-                Binary::StrongRelease => self.reach(g, window, &(f & g), true),
-            },
-        })
+    fn unbounded(&self, f: &Bits, g: &Bits, forward: bool) -> Bits {
+        if forward { self.until(f, g) } else { self.since(f, g) }
     }
 }
 

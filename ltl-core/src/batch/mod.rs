@@ -5,6 +5,7 @@
 
 mod bits;
 mod layout;
+mod operators;
 mod sample;
 
 use std::borrow::Borrow;
@@ -13,7 +14,9 @@ use rustc_hash::FxHashMap;
 
 pub use bits::Bits;
 pub use layout::Layout;
+pub(crate) use operators::Operators;
 pub use sample::Sampler;
+pub(crate) use sample::pick;
 
 use crate::evaluate::{Error, Evaluation};
 use crate::formula::{Binary, Formula, Formulas, Node, Shift, TermNode, Unary};
@@ -143,13 +146,13 @@ impl Batch {
 
 /// How much later than its signals a formula starts to repeat on a lasso.
 #[derive(Clone, Copy, Default)]
-struct Lag {
+pub(crate) struct Lag {
     steps: u64,
     turns: u64,
 }
 
 impl Lag {
-    fn of(formulas: &Formulas, subformulas: &[Formula]) -> Self {
+    pub fn of(formulas: &Formulas, subformulas: &[Formula]) -> Self {
         let terms = formulas.subterms(subformulas).into_iter();
         let steps = terms.filter(|&term| matches!(formulas[term], TermNode::Prev(..))).count();
         let mut lags = FxHashMap::<Formula, Self>::default();
@@ -181,7 +184,7 @@ impl Lag {
         Self { steps: self.steps.max(other.steps), turns: self.turns.max(other.turns) }
     }
 
-    fn steps(self, period: u64) -> u64 {
+    pub fn steps(self, period: u64) -> u64 {
         self.steps.saturating_add(self.turns.saturating_mul(period))
     }
 }

@@ -2,11 +2,20 @@
 
 use fastrand::Rng;
 
+use super::Batch;
 use crate::formula::{Formula, Formulas, Logic, SignalId, TermNode, Value};
 use crate::trace::Trace;
 
 /// A signal with no more values than this takes any of them.
 const FEW_LEVELS: u64 = 8;
+
+/// How many random walks go on at once, and how many steps a fresh trace has at most.
+const WALKERS: usize = 48;
+const SHORT: usize = 6;
+
+/// Longer traces are not edited, and much longer ones would crowd out all others.
+const LONGEST_WALKED: u64 = 64;
+const LONGEST_KEPT: u64 = 1 << 14;
 
 /// Draws traces over the signals of some formulas.
 #[derive(Clone, Debug)]
@@ -118,6 +127,43 @@ impl Sampler {
             }
         }
         self.assemble(&columns, steps, start)
+    }
+
+    /// Up to `count` short traces on which `goal` holds: fresh draws, and random walks from those
+    /// and from `seeds`, on which it must hold.
+    pub fn wander(
+        &mut self,
+        formulas: &Formulas,
+        goal: Formula,
+        seeds: &[Trace],
+        count: usize,
+    ) -> Vec<Trace> {
+        let mut found: Vec<Trace> =
+            seeds.iter().filter(|it| it.steps() <= LONGEST_KEPT).cloned().collect();
+        let short = found.iter().filter(|seed| seed.steps() <= LONGEST_WALKED);
+        let mut walkers: Vec<Trace> = short.cycle().take(WALKERS.min(count)).cloned().collect();
+        // The more signals there are, the more edits it takes to get somewhere new.
+        let stride = 1 + self.signals.len() / 6;
+        for round in 1..=stride * (4 + 3 * count / WALKERS) {
+            let mut tried: Vec<Trace> =
+                walkers.iter().map(|it| self.neighbour(it, SHORT + 2)).collect();
+            let fresh = if round % stride == 0 { WALKERS.min(count) / 2 } else { 0 };
+            tried.extend((0..fresh).map(|at| self.calm(1 + at % SHORT)));
+            let Ok(batch) = Batch::new(formulas, &[goal], &tried) else { break };
+            let (verdicts, walking) = (batch.verdicts(formulas, goal), walkers.len());
+            for (at, trace) in tried.into_iter().enumerate().filter(|(at, _)| verdicts.has(*at)) {
+                found.extend((fresh > 0).then(|| trace.clone()));
+                if at < walking {
+                    walkers[at] = trace;
+                } else if walkers.len() < WALKERS.min(count) {
+                    walkers.push(trace);
+                }
+            }
+            if found.len() >= count {
+                break;
+            }
+        }
+        found
     }
 
     fn columns(&self, trace: &Trace) -> Vec<Vec<u64>> {

@@ -8,9 +8,21 @@ use crate::assurance::tidy;
 use crate::formula::{Formula, Formulas, Logic};
 use crate::inquiry::Inquiry;
 use crate::solver::Verdict;
+use crate::syntax::{Diagnostic, Errors, Patterns, Scope, checked};
 
 /// A trace is made to depend on this many atoms at most.
 const MAX_ATOMS: usize = 12;
+
+/// Reads a formula, and keeps the patterns in it for [`in_english`].
+pub fn read(
+    scope: &mut Scope,
+    formulas: &mut Formulas,
+    text: &str,
+) -> Result<(Formula, Patterns), Vec<Diagnostic>> {
+    let mut errors = Errors::default();
+    let read = scope.property(formulas, &checked(text)?, &mut errors);
+    errors.or(read, scope).map(|(formula, _, _, patterns)| (formula, patterns))
+}
 
 /// A short trace on which `formula` has this `truth`.
 ///

@@ -8,7 +8,7 @@ use crate::covering::Row;
 use crate::evaluate::holds;
 use crate::formula::{Formula, Formulas, SignalId, Value};
 use crate::inquiry::Inquiry;
-use crate::solver::{Limit, Options, Verdict};
+use crate::solver::{Limit, Options};
 use crate::syntax::{Diagnostic, Scope, Syntax, is_helper, print, print_signal, print_trace};
 use crate::trace::Trace;
 
@@ -104,11 +104,8 @@ impl Suite {
         let meaning = instance.meaning.as_ref().map(|&(_, it)| (it, formulas.not(it)));
         let Instance { formulas, cases, examples, .. } = &*instance;
         let gives = |case: &Case, verdict| holds(formulas, formula, &case.trace) == Ok(verdict);
-        let witness = |conjuncts: &[Formula]| match inquiry.insist(formulas, self.logic, conjuncts)
-        {
-            Verdict::Sat(trace) => Ok(Some(trace)),
-            Verdict::Unsat(_) => Ok(None),
-            Verdict::Unknown(undecided) => Err(Fault::Undecided(undecided.limit)),
+        let witness = |conjuncts: &[Formula]| {
+            inquiry.witness(formulas, self.logic, conjuncts).map_err(Fault::Undecided)
         };
 
         let traces: Vec<&Trace> = cases.iter().map(|case| &case.trace).collect();

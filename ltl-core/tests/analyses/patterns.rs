@@ -77,7 +77,6 @@ const DWYER: [(&str, [&str; 5]); 6] = [
 ];
 
 #[test]
-#[ignore = "needs the solver"]
 fn single_propositions_give_dwyers_formulas_but_for_precedence_after() {
     let mut different = Vec::new();
     for (head, published) in DWYER {

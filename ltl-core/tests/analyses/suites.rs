@@ -78,7 +78,6 @@ const DEADLINES: &str = r#"
 "#;
 
 #[test]
-#[ignore = "needs the solver"]
 fn a_template_is_compared_with_its_reference() {
     let suite = |template| {
         let reference = "response({answer} responds to {trigger} within {n})";
@@ -100,7 +99,6 @@ fn a_template_is_compared_with_its_reference() {
 }
 
 #[test]
-#[ignore = "needs the solver"]
 fn a_template_is_run_on_the_users_traces_and_must_be_able_to_hold_and_to_fail() {
     let text = r#"
         suite.template = "G(a -> {op} b)"

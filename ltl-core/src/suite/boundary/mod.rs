@@ -48,7 +48,9 @@ pub fn boundary_cases(pattern: &Pattern<SignalId>, logic: Logic) -> Option<Vec<C
     let stage = Stage::new(pattern);
     let mut scenes = Scenes { stage: &stage, named: Vec::new() };
     scenes.scopes();
+    scenes.starts();
     scenes.edges();
+    scenes.cuts();
     scenes.relations();
     scenes.bounds();
     scenes.composites();
@@ -141,6 +143,50 @@ impl Scenes<'_> {
                     self.add(format!("the second scope never closes: {first}, then {name}"), scene);
                 }
             }
+        }
+    }
+
+    /// What comes at the very first step of the trace or of the scope.
+    fn starts(&mut self) {
+        let stage = self.stage;
+        let (p, subject) = (stage.usual(Slot::P), stage.subject());
+        let [(_, good), (name, bad)] = stage.contents();
+        if stage.uses(Slot::L) {
+            self.add(
+                format!("L begins the trace, then {name}"),
+                stage.framed(bad.clone()).prompt(),
+            );
+            let early = good.at(1 - stage.usual(Slot::L).len() as i64, Slot::P, p);
+            let scene = stage.opened(early).followed_by(&stage.framed(bad));
+            self.add(format!("{subject} begins with L, and the scope opens twice"), scene);
+        }
+        if stage.uses(Slot::Q) {
+            let scene = Scene::default().at(0, Slot::P, p).then(0, Slot::Q, stage.usual(Slot::Q));
+            self.add("P begins the scope, and Q follows at once".into(), stage.framed(scene));
+        }
+        if stage.uses(Slot::R) {
+            let scene = stage.closed_at(0, Scene::default().at(1, Slot::P, p));
+            self.add(format!("an empty scope, and {subject} at once"), stage.opened(scene));
+        }
+    }
+
+    /// The scope closes at a step where P is not as usual.
+    fn cuts(&mut self) {
+        let stage = self.stage;
+        let Some((_, class, n)) = stage.slots().next().filter(|_| stage.uses(Slot::R)) else {
+            return;
+        };
+        let (p, subject) = (stage.usual(Slot::P), stage.subject());
+        let cut = |shape: &[u64], offset: i64| {
+            let scene = stage.deciding(Slot::P, shape);
+            stage.opened(stage.closed_at(scene.end - shape.len() as i64 + offset, scene))
+        };
+        self.add(format!("the scope closes as {subject} comes twice"), cut(&p.repeat(2), 0));
+        for (place, offset) in
+            places("P", p).into_iter().filter(|it| (0..p.len() as i64).contains(&it.1))
+        {
+            let scene = cut(&shapes::spoiled(class, n, offset as usize), offset);
+            self.add(format!("the scope closes {place}, which is wrong there"), scene);
         }
     }
 
@@ -244,6 +290,19 @@ impl Scenes<'_> {
                     stage.framed(scene.then(gap, Slot::P, p)),
                 );
             }
+            for count in [1, bound].into_iter().filter(|_| stage.uses(Slot::R)) {
+                let scene =
+                    stage.closed_at(stage.ps(count).end + 1 - p.len() as i64, stage.ps(bound + 1));
+                self.add(
+                    format!("one P too many, with R just after number {count} begins"),
+                    stage.opened(scene),
+                );
+                let scene = stage.closed_at(stage.ps(count).end, stage.ps(bound + 1));
+                self.add(
+                    format!("one P too many, with R just after number {count}"),
+                    stage.opened(scene),
+                );
+            }
             return;
         }
         for (delay, when) in [(bound - 1, "just before"), (bound, "at"), (bound + 1, "just after")]
@@ -277,9 +336,9 @@ impl Scenes<'_> {
             for (form, shape) in shapes::variations(class, n) {
                 self.add(format!("{name} {form}"), scene(&shape));
             }
-            for (form, bits) in shapes::constants(n) {
-                let mut scene = scene(&[]);
-                scene.background[slot as usize] = bits;
+            for (form, before, shape, after) in shapes::unending(class, n) {
+                let mut scene = scene(&shape);
+                (scene.prelude, scene.background[slot as usize]) = (Some((slot, before)), after);
                 self.add(format!("{name} {form}"), scene);
             }
             if let Some(echo) = shapes::echo(class, n) {

@@ -14,6 +14,10 @@ pub(super) struct Scene {
     pub end: i64,
     /// What holds where nothing is placed.
     pub background: Step,
+    /// What a slot has instead before its first shape.
+    pub prelude: Option<(Slot, u64)>,
+    /// Whether L comes at the trace's first step, and not a step later.
+    pub is_prompt: bool,
     pub ending: Ending,
 }
 
@@ -62,6 +66,10 @@ impl Scene {
         Self { ending, ..self }
     }
 
+    pub fn prompt(self) -> Self {
+        Self { is_prompt: true, ..self }
+    }
+
     /// The earliest position in use.
     pub fn start(&self) -> i64 {
         self.marks.iter().map(|&(_, begin, _)| begin).fold(0, i64::min)
@@ -71,6 +79,11 @@ impl Scene {
     pub fn steps(&self, from: i64) -> Vec<Step> {
         let last = if let Ending::StopAt(last) = self.ending { last } else { self.end };
         let mut steps = vec![self.background; (last + 1 - from).max(0) as usize];
+        if let Some((slot, bits)) = self.prelude {
+            let first = self.marks.iter().filter(|it| it.0 == slot).map(|it| it.1).min();
+            let before = steps.iter_mut().take((first.unwrap_or(from) - from) as usize);
+            before.for_each(|step| step[slot as usize] = bits);
+        }
         for (slot, begin, shape) in &self.marks {
             for (step, bits) in steps.iter_mut().skip((begin - from) as usize).zip(shape) {
                 step[*slot as usize] = *bits;

@@ -57,7 +57,12 @@ pub(super) fn variations(class: Class, n: usize) -> Vec<(&'static str, Shape)> {
             steps[place] |= bit;
             steps
         };
+        let replaced = |place: usize, bit| [&tight[..place], &[bit], &tight[place + 1..]].concat();
         add("has no gaps", tight.clone());
+        add("has long gaps", tight.iter().flat_map(|&step| [0, 0, step]).skip(2).collect());
+        add("has its second proposition in place of its first", replaced(0, 2));
+        add("has its first proposition in place of its second", replaced(1, first));
+        add("has its first proposition in place of its last", replaced(n - 1, first));
         add("has a gap after its first proposition", inserted(1, 0));
         add("has a gap before its last proposition", inserted(n - 1, 0));
         add("has its first proposition twice", inserted(1, first));
@@ -79,10 +84,28 @@ pub(super) fn variations(class: Class, n: usize) -> Vec<(&'static str, Shape)> {
     found
 }
 
-/// Ways for a slot's propositions to hold throughout a trace.
-pub(super) fn constants(n: usize) -> [(&'static str, u64); 2] {
+/// The usual occurrence with the step at `offset` wrong.
+pub(super) fn spoiled(class: Class, n: usize, offset: usize) -> Shape {
+    let mut shape = usual(class, n);
+    shape[offset] = if shape[offset] == 0 { 1 << (n - 1) } else { 0 };
+    shape
+}
+
+/// Ways for propositions to hold from the trace's start or to its end: what the slot has before a
+/// shape, the shape, and what it has afterwards.
+pub(super) fn unending(class: Class, n: usize) -> [(&'static str, u64, Shape, u64); 5] {
+    let (first, last) = (1, 1 << (n - 1));
+    let unquiet = usual(class, n).split_off(class.is_event().into());
     [
-        ("has every proposition at every step", all(n)),
-        ("has its first proposition at every step", 1),
+        ("has every proposition at every step", all(n), Vec::new(), all(n)),
+        ("has its first proposition at every step", first, Vec::new(), first),
+        ("has its last proposition from the start until it occurs", last, unquiet, 0),
+        ("has every proposition from the start, and then none", all(n), vec![all(n); 2], 0),
+        (
+            "has its first proposition, a gap, and its last for ever",
+            0,
+            begun(class, [first, 0]),
+            last,
+        ),
     ]
 }

@@ -131,7 +131,7 @@ impl Stage {
             *p = shapes::usual(class, n)[0];
         }
         // L mostly comes a step into the trace, and in a loop at its very start.
-        let margin = i64::from(scene.ending != Ending::Repeat);
+        let margin = i64::from(scene.ending != Ending::Repeat && !scene.is_prompt);
         let from = if self.uses(Slot::L) { scene.start() - margin } else { 0 };
         (from <= scene.start()).then(|| scene.steps(from)).filter(|steps| !steps.is_empty())
     }
