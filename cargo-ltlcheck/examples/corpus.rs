@@ -94,7 +94,10 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
         let mut tally = Tally::default();
         for case in cases {
             let started = Instant::now();
-            let outcome = solve(&args.folder.join(case.path), case.logic, &options)?;
+            let Some(outcome) = solve(&args.folder.join(case.path), case.logic, &options)? else {
+                println!("  {}: has a syntax error, and is left out", case.path);
+                continue;
+            };
             let seconds = started.elapsed().as_secs_f64();
             let answer = match outcome.verdict {
                 Verdict::Sat(_) => "sat",
@@ -139,12 +142,13 @@ fn sample<'a>(index: &'a str, args: &Args) -> BTreeMap<&'a str, Vec<Case<'a>>> {
     families
 }
 
-fn solve(path: &Path, logic: Logic, options: &Options) -> Result<Outcome, Box<dyn Error>> {
+fn solve(path: &Path, logic: Logic, options: &Options) -> std::io::Result<Option<Outcome>> {
     let syntax = Syntax::of_extension(&path.extension().unwrap_or_default().to_string_lossy());
     let mut formulas = Formulas::new();
     let formula = Scope::new(logic).formula(&mut formulas, &std::fs::read_to_string(path)?, syntax);
-    let formula = formula.map_err(|errors| format!("{}: {errors:?}", path.display()))?;
-    Ok(solver::solve(Query { formulas: &formulas, conjuncts: &[formula], logic }, options))
+    Ok(formula.ok().map(|formula| {
+        solver::solve(Query { formulas: &formulas, conjuncts: &[formula], logic }, options)
+    }))
 }
 
 fn describe(case: &Case<'_>, answer: &str, seconds: f64, outcome: &Outcome, faulty: bool) {

@@ -19,6 +19,8 @@ use timeline::{Extent, Timeline};
 
 /// Far enough below `i64::MAX` that no unrolling for past operators gets there.
 const MAX_STEPS: u64 = 1 << 60;
+/// On a trace this short, saving memory is not worth the time.
+const FEW_STEPS: u64 = 100;
 
 /// Why a trace could not be judged.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -43,6 +45,37 @@ pub fn holds(formulas: &Formulas, formula: Formula, trace: &Trace) -> Result<boo
     Ok(Evaluation::new(formulas, &[formula], trace)?.at(formula, 0) == Some(true))
 }
 
+/// Whether all of `roots` hold at step 0. It keeps a subformula's truth only as long as needed.
+///
+/// After each subformula, `go_on` hears how many changes that has and how many are kept in all. If
+/// it says no, the trace is [`Error::TooLong`].
+pub(crate) fn all_hold(
+    formulas: &Formulas,
+    roots: &[Formula],
+    trace: &Trace,
+    mut go_on: impl FnMut(usize, usize) -> bool,
+) -> Result<bool, Error> {
+    let (mut evaluation, subformulas) = Evaluation::of_terms(formulas, roots, trace)?;
+    let mut last_users = FxHashMap::default();
+    if trace.steps() > FEW_STEPS {
+        let uses = |&user: &Formula| formulas[user].operands().map(move |operand| (operand, user));
+        last_users.extend(subformulas.iter().flat_map(uses));
+        last_users.extend(roots.iter().map(|&root| (root, root)));
+    }
+    let mut kept = 0;
+    for formula in subformulas {
+        let truths = evaluation.formula(formulas, formulas[formula], trace)?;
+        kept += truths.change_count();
+        go_on(truths.change_count(), kept).then_some(()).ok_or(Error::TooLong)?;
+        evaluation.truths.insert(formula, truths);
+        let done = |operand: &Formula| last_users.get(operand) == Some(&formula);
+        for operand in formulas[formula].operands().filter(done) {
+            kept -= evaluation.truths.remove(&operand).map_or(0, |truths| truths.change_count());
+        }
+    }
+    Ok(roots.iter().all(|&root| evaluation.at(root, 0) == Some(true)))
+}
+
 /// The truth of some formulas, and of all their subformulas, at every position of one trace.
 #[derive(Debug)]
 pub struct Evaluation {
@@ -54,6 +87,20 @@ pub struct Evaluation {
 impl Evaluation {
     /// Evaluates `roots` on `trace`.
     pub fn new(formulas: &Formulas, roots: &[Formula], trace: &Trace) -> Result<Self, Error> {
+        let (mut this, subformulas) = Self::of_terms(formulas, roots, trace)?;
+        for formula in subformulas {
+            let truths = this.formula(formulas, formulas[formula], trace)?;
+            this.truths.insert(formula, truths);
+        }
+        Ok(this)
+    }
+
+    /// Evaluates the terms below `roots`, and lists the formulas.
+    fn of_terms(
+        formulas: &Formulas,
+        roots: &[Formula],
+        trace: &Trace,
+    ) -> Result<(Self, Vec<Formula>), Error> {
         if trace.loop_start().unwrap_or(0) >= trace.steps() {
             return Err(Error::Empty);
         }
@@ -66,11 +113,7 @@ impl Evaluation {
             let numbers = this.term(formulas, formulas[term], trace)?;
             this.numbers.insert(term, numbers);
         }
-        for formula in subformulas {
-            let truths = this.formula(formulas, formulas[formula], trace)?;
-            this.truths.insert(formula, truths);
-        }
-        Ok(this)
+        Ok((this, subformulas))
     }
 
     /// Whether `formula` holds at `position`, which on a lasso may be in any turn of the loop.
@@ -82,6 +125,11 @@ impl Evaluation {
     /// The first position from `from` on at which `formula` has this truth value.
     pub fn first_from(&self, formula: Formula, from: u64, truth: bool) -> Option<u64> {
         self.truths.get(&formula)?.first_from(from, truth)
+    }
+
+    /// The last position up to `until` at which `formula` has this truth value.
+    pub fn last_until(&self, formula: Formula, until: u64, truth: bool) -> Option<u64> {
+        self.truths.get(&formula)?.last_until(until, truth)
     }
 
     fn formula(
@@ -203,9 +251,11 @@ fn cuts<T: Copy + PartialEq>(
     extent: Extent,
 ) -> Result<Vec<u64>, Error> {
     let mut cuts = Vec::new();
-    for &offset in offsets {
-        f.cuts(offset, extent.stored, &mut cuts)?;
-        g.cuts(offset, extent.stored, &mut cuts)?;
+    for same in offsets.chunk_by(PartialEq::eq) {
+        f.cuts(same[0], extent.stored, &mut cuts)?;
+        if !std::ptr::eq(f, g) {
+            g.cuts(same[0], extent.stored, &mut cuts)?;
+        }
     }
     Ok(cuts)
 }

@@ -2,6 +2,8 @@
 //!
 //! On a lasso the stored positions end with one turn of the loop, and later ones repeat that turn.
 
+use std::cell::Cell;
+
 use super::Error;
 
 /// The most runs that one subformula may have.
@@ -41,11 +43,17 @@ pub(super) struct Timeline<T> {
     first: T,
     /// Each position whose value differs from the one before, in order.
     changes: Vec<(u64, T)>,
+    /// How many changes the last lookup passed. Most lookups are near the one before.
+    last_passed: Cell<usize>,
 }
 
 impl<T: Copy + PartialEq> Timeline<T> {
     pub fn constant(extent: Extent, value: T) -> Self {
-        Self { extent, first: value, changes: Vec::new() }
+        Self { extent, first: value, changes: Vec::new(), last_passed: Cell::new(0) }
+    }
+
+    pub fn change_count(&self) -> usize {
+        self.changes.len()
     }
 
     /// The timeline of `value_at`, which may change only at `cuts`.
@@ -70,13 +78,23 @@ impl<T: Copy + PartialEq> Timeline<T> {
     }
 
     /// The value at `position`, unless the trace has ended.
+    #[inline]
     pub fn at(&self, position: u64) -> Option<T> {
         let position = self.extent.fold(position)?;
         Some(self.changes_until(position).last().map_or(self.first, |change| change.1))
     }
 
+    #[inline]
     fn changes_until(&self, stored: u64) -> &[(u64, T)] {
-        &self.changes[..self.changes.partition_point(|change| change.0 <= stored)]
+        let reached = |change: &(u64, T)| change.0 <= stored;
+        let mut count = self.last_passed.get();
+        count += usize::from(self.changes.get(count).is_some_and(reached));
+        let (passed, ahead) = self.changes.split_at(count);
+        if !passed.last().is_none_or(reached) || ahead.first().is_some_and(reached) {
+            count = self.changes.partition_point(reached);
+        }
+        self.last_passed.set(count);
+        &self.changes[..count]
     }
 
     /// The first position after `position` with another value. A finite trace's end counts.
@@ -97,6 +115,9 @@ impl<T: Copy + PartialEq> Timeline<T> {
     /// Adds to `cuts` each position `i < limit` at which the value at `i + offset` changes, begins
     /// or ends.
     pub fn cuts(&self, offset: i64, limit: u64, cuts: &mut Vec<u64>) -> Result<(), Error> {
+        if self.changes.is_empty() && offset == 0 {
+            return Ok(());
+        }
         let mut next = Some(offset.max(0) as u64);
         while let Some(position) = next {
             let cut = position.saturating_add_signed(-offset);
@@ -119,7 +140,7 @@ impl Timeline<bool> {
     /// The first position from `from` on that has `value`.
     pub fn first_from(&self, from: u64, value: bool) -> Option<u64> {
         let found = if self.at(from)? == value { from } else { self.run_end(from)? };
-        self.at(found).map(|_| found)
+        self.extent.fold(found).map(|_| found)
     }
 
     /// The last position up to `until`, which the trace has, that has `value`.

@@ -101,16 +101,18 @@ impl Formulas {
 
     /// `roots` and everything below them, once each, operands first.
     pub fn subformulas(&self, roots: &[Formula]) -> Vec<Formula> {
-        below(roots.to_vec(), Formula::index, |f| self[f].operands())
+        let operands = |f| self[Formula(f)].operands().map(|operand| operand.0);
+        below(roots.iter().map(|root| root.0), operands).map(Formula).collect()
     }
 
     /// The terms that `formulas` themselves compare and everything below those, operands first.
     pub fn subterms(&self, formulas: &[Formula]) -> Vec<Term> {
         let compared = formulas.iter().filter_map(|&f| match self[f] {
-            Node::Compare(_, x, y) => Some([x, y]),
+            Node::Compare(_, x, y) => Some([x.0, y.0]),
             _ => None,
         });
-        below(compared.flatten().collect(), Term::index, |x| self[x].operands())
+        let operands = |x| self[Term(x)].operands().map(|operand| operand.0);
+        below(compared.flatten(), operands).map(Term).collect()
     }
 
     /// The signals that `roots` mention, in order of declaration.
@@ -203,22 +205,25 @@ impl Formulas {
     }
 }
 
-/// All that `pending` reaches, in rising order.
-fn below<T: Copy + Ord, Operands: Iterator<Item = T>>(
-    mut pending: Vec<T>,
-    index: fn(T) -> usize,
-    operands: impl Fn(T) -> Operands,
-) -> Vec<T> {
-    let mut seen = vec![false; pending.iter().max().map_or(0, |&top| index(top) + 1)];
+/// The numbers of all that `roots` reach, in rising order. Operands have the smaller numbers, so
+/// one sweep downwards finds them.
+fn below<Operands: Iterator<Item = u32>>(
+    roots: impl Iterator<Item = u32> + Clone,
+    operands: impl Fn(u32) -> Operands,
+) -> impl Iterator<Item = u32> {
+    let mut pending = vec![0_u64; roots.clone().max().map_or(0, |top| top as usize / 64 + 1)];
+    let mark = |pending: &mut [u64], item: u32| pending[item as usize / 64] |= 1 << (item % 64);
+    roots.for_each(|root| mark(&mut pending, root));
     let mut found = Vec::new();
-    while let Some(item) = pending.pop() {
-        if !std::mem::replace(&mut seen[index(item)], true) {
+    for word in (0..pending.len()).rev() {
+        while let Some(bit) = pending[word].checked_ilog2() {
+            pending[word] ^= 1 << bit;
+            let item = 64 * word as u32 + bit;
             found.push(item);
-            pending.extend(operands(item));
+            operands(item).for_each(|operand| mark(&mut pending, operand));
         }
     }
-    found.sort_unstable();
-    found
+    found.into_iter().rev()
 }
 
 impl Index<Formula> for Formulas {

@@ -1,5 +1,6 @@
 //! Accounts of work, time and memory: the whole search's, and each member's.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
@@ -13,7 +14,7 @@ const QUANTUM: u64 = 20_000;
 pub(crate) enum Stop {
     /// The search is over for everybody.
     Cancelled,
-    /// It has used its share of memory.
+    /// It needs more memory than is left.
     Memory,
     /// It met an interval that its encoding has not unrolled far enough.
     Horizon,
@@ -30,12 +31,16 @@ pub(crate) struct Meter<'a> {
     /// Since the last report.
     work: u64,
     memory: usize,
-    memory_budget: usize,
+    /// What it may use without asking.
+    allowance: usize,
+    /// Bytes that no member has yet claimed, and how many this one has.
+    pool: &'a AtomicUsize,
+    claimed: usize,
 }
 
 impl<'a> Meter<'a> {
-    pub fn new(supervisor: Supervisor<'a>, memory_budget: usize) -> Self {
-        Self { supervisor, work: 0, memory: 0, memory_budget }
+    fn new(supervisor: Supervisor<'a>, allowance: usize, pool: &'a AtomicUsize) -> Self {
+        Self { supervisor, work: 0, memory: 0, allowance, pool, claimed: 0 }
     }
 
     #[inline]
@@ -50,14 +55,22 @@ impl<'a> Meter<'a> {
         (self.supervisor)(std::mem::take(&mut self.work))
     }
 
-    pub fn unreported(self) -> u64 {
+    /// Gives back the memory, and returns the work not yet reported.
+    pub fn close(self) -> u64 {
+        self.pool.fetch_add(self.claimed, Relaxed);
         self.work
     }
 
     /// Counts memory. A failed allocation aborts the process, so members stop themselves first.
     pub fn allocate(&mut self, bytes: usize) -> Result<(), Stop> {
         self.memory = self.memory.saturating_add(bytes);
-        if self.memory <= self.memory_budget { Ok(()) } else { Err(Stop::Memory) }
+        let lacking = self.memory.saturating_sub(self.allowance + self.claimed);
+        if lacking > 0 {
+            let claim = self.pool.try_update(Relaxed, Relaxed, |free| free.checked_sub(lacking));
+            claim.map_err(|_| Stop::Memory)?;
+            self.claimed += lacking;
+        }
+        Ok(())
     }
 
     /// Counts a structure that was last counted at `counted` bytes and now has `bytes`.
@@ -80,11 +93,24 @@ pub(crate) struct Budget<'a> {
     pub options: &'a Options,
     started: Instant,
     spent: Mutex<(u64, Option<Limit>)>,
+    /// Half the memory. The other half is shared out evenly, so that no member starves the rest.
+    pool: AtomicUsize,
 }
 
 impl<'a> Budget<'a> {
     pub fn new(options: &'a Options) -> Self {
-        Self { options, started: Instant::now(), spent: Mutex::default() }
+        let pool = AtomicUsize::new(Self::half_memory(options));
+        Self { options, started: Instant::now(), spent: Mutex::default(), pool }
+    }
+
+    /// Members count their tables, not the allocator's slack, so an eighth is held back.
+    fn half_memory(options: &Options) -> usize {
+        options.memory / 16 * 7
+    }
+
+    /// The meter of one of `sharers` members.
+    pub fn meter<'m>(&'m self, supervisor: Supervisor<'m>, sharers: usize) -> Meter<'m> {
+        Meter::new(supervisor, Self::half_memory(self.options) / sharers, &self.pool)
     }
 
     pub fn spend(&self, work: u64) -> Result<(), Stop> {

@@ -9,7 +9,7 @@ mod engine;
 mod meter;
 mod portfolio;
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 pub use certificate::Certificate;
@@ -42,11 +42,18 @@ pub enum Engine {
     Bmc,
     /// Fair-cycle fixpoint on BDDs.
     Bdd,
+    /// Counts how often exclusive events must recur. It answers only `unsat`, on infinite traces.
+    Density,
+    /// Reasons about a few points in time, so that long intervals cost no more than short ones.
+    Points,
+/// Tries a few random traces. It never answers `unsat`.
+Guess,
 }
 
 impl Engine {
     /// Every engine.
-    pub const ALL: [Self; 4] = [Self::Tableau, Self::Ic3, Self::Bmc, Self::Bdd];
+    pub const ALL: [Self; 7] =
+        [Self::Tableau, Self::Ic3, Self::Bmc, Self::Bdd, Self::Density, Self::Points, Self::Guess];
 
     /// Its name on the command line.
     pub fn name(self) -> &'static str {
@@ -55,8 +62,18 @@ impl Engine {
             Self::Ic3 => "ic3",
             Self::Bmc => "bmc",
             Self::Bdd => "bdd",
+            Self::Density => "density",
+            Self::Points => "points", Self::Guess => "guess",
         }
     }
+}
+
+/// Somebody else's solver, as a member of the portfolio. Only its `unsat` counts, since `sat`
+/// needs a trace.
+pub trait Outside: std::fmt::Debug + Send + Sync {
+    /// Whether it answers `unsat`. It calls `go_on` about once a millisecond, and gives up when
+    /// that says no.
+    fn refutes(&self, query: Query<'_>, go_on: &mut dyn FnMut() -> bool) -> bool;
 }
 
 /// Who searches, who must agree, and the budgets.
@@ -64,6 +81,8 @@ impl Engine {
 pub struct Options {
     /// The engines that search.
     pub engines: Vec<Engine>,
+    /// A further member.
+    pub outside: Option<Arc<dyn Outside>>,
     /// How many members must agree on `unsat`. With 1 it is a plain race.
     pub confirm: usize,
     /// How many members run at once; 0 means one a core. With 1 and no `time`, the outcome is the
@@ -83,6 +102,7 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             engines: Engine::ALL.to_vec(),
+            outside: None,
             confirm: 2,
             jobs: 0,
             time: Some(Duration::from_secs(60)),
@@ -216,11 +236,7 @@ pub fn verify(
 ) -> Result<Result<(), Rejection>, Limit> {
     let budget = meter::Budget::new(options);
     let supervisor = |work| budget.spend(work);
-    let checked = checker::check(
-        query,
-        query.conjuncts,
-        certificate,
-        &mut meter::Meter::new(&supervisor, options.memory),
-    );
+    let checked =
+        checker::check(query, query.conjuncts, certificate, &mut budget.meter(&supervisor, 1));
     checked.map_err(|_| budget.limit().unwrap_or(Limit::Memory(options.memory)))
 }

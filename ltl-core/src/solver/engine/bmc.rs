@@ -2,15 +2,21 @@
 //! further (Biere, Heljanko, Junttila, Latvala and Schuppan, 2006).
 //!
 //! It departs in closing a loop on any step that respects the facts passed on, not only on an equal
-//! state. Invariant: a length covers all shorter ones, so lengths can be skipped.
+//! state, and in reading history as what a step asks of the one before, so that it costs nothing
+//! unless asked for. Invariant: a length covers all shorter ones, so lengths can be skipped.
 
 use super::Answer;
 use crate::solver::backend::{Lit, Question, RESERVED_VARS, Sat};
+use crate::solver::certificate::Fact;
 use crate::solver::encoding::obligations::{Role, System};
 use crate::solver::meter::{Meter, Stop};
 
 pub(crate) fn search<S: Sat>(system: &System, meter: &mut Meter<'_>) -> Result<Answer, Stop> {
-    let mut unrolling = Unrolling::<S>::new(system);
+    let mut upright = vec![true; system.cnf.vars.len()];
+    for history in system.facts.iter().filter(|fact| !matches!(fact.fact, Fact::Is(..))) {
+        (upright[history.now.var()], upright[history.next.var()]) = (false, false);
+    }
+    let mut unrolling = Unrolling::<S>::new(system, &upright);
     let bounded = system.facts.iter().any(|fact| fact.undefined);
     loop {
         for _ in 0..=unrolling.steps.len() / 3 {
@@ -20,7 +26,7 @@ pub(crate) fn search<S: Sat>(system: &System, meter: &mut Meter<'_>) -> Result<A
         if unrolling.sat.solve(Question { assume: &[ends], ..Question::default() }, meter)? {
             return Ok(unrolling.witness());
         }
-        if bounded && unrolling.steps.len() > system.horizon as usize {
+        if bounded && unrolling.steps.len() > system.horizon.steps as usize {
             return Err(Stop::Horizon);
         }
         if !bounded && unrolling.sat.core().is_empty() {
@@ -32,26 +38,28 @@ pub(crate) fn search<S: Sat>(system: &System, meter: &mut Meter<'_>) -> Result<A
 
 /// One copy of the system's variables.
 #[derive(Clone, Copy)]
-struct Step {
+struct Step<'a> {
     /// Added to the number of each.
     offset: usize,
+    /// By variable: whether its copy means the same, and not the opposite.
+    upright: &'a [bool],
     starts_loop: Lit,
 }
 
-impl Step {
+impl Step<'_> {
     fn of(self, lit: Lit) -> Lit {
         if lit.var() < RESERVED_VARS {
-            lit
-        } else {
-            Lit::positive(lit.var() + self.offset).signed(lit.is_positive())
+            return lit;
         }
+        Lit::positive(lit.var() + self.offset).signed(lit.is_positive() == self.upright[lit.var()])
     }
 }
 
 struct Unrolling<'a, S> {
     system: &'a System,
+    upright: &'a [bool],
     sat: S,
-    steps: Vec<Step>,
+    steps: Vec<Step<'a>>,
     /// By fact: the loop's first step respects it. Empty for finite traces.
     at_loop: Vec<Lit>,
     /// The loop has started by the last step.
@@ -61,18 +69,23 @@ struct Unrolling<'a, S> {
 }
 
 impl<'a, S: Sat> Unrolling<'a, S> {
-    fn new(system: &'a System) -> Self {
+    fn new(system: &'a System, upright: &'a [bool]) -> Self {
         let mut sat = S::default();
         let looping = if system.is_finite() { &[] } else { &system.facts[..] };
-        let at_loop = looping.iter().map(|_| sat.new_var(1)).collect();
+        let at_loop =
+            looping.iter().map(|fact| sat.new_var(1).signed(upright[fact.next.var()])).collect();
         let served = vec![Lit::FALSE; system.waits.len()];
-        Self { system, sat, steps: Vec::new(), at_loop, in_loop: Lit::FALSE, served }
+        Self { system, upright, sat, steps: Vec::new(), at_loop, in_loop: Lit::FALSE, served }
     }
 
     fn add_step(&mut self, meter: &mut Meter<'_>) -> Result<(), Stop> {
         let system = self.system;
         let starts_loop = self.sat.new_var(1);
-        let step = Step { offset: starts_loop.var() + 1 - RESERVED_VARS, starts_loop };
+        let step = Step {
+            offset: starts_loop.var() + 1 - RESERVED_VARS,
+            upright: self.upright,
+            starts_loop,
+        };
         for &(cost, _) in &system.cnf.vars[RESERVED_VARS..] {
             self.sat.new_var(cost);
         }
@@ -103,7 +116,7 @@ impl<'a, S: Sat> Unrolling<'a, S> {
         self.sat.account(meter)
     }
 
-    fn offer_loop(&mut self, step: Step) {
+    fn offer_loop(&mut self, step: Step<'_>) {
         for (fact, &at_loop) in self.system.facts.iter().zip(&self.at_loop) {
             self.sat.add(&[!step.starts_loop, !at_loop, step.of(fact.now)]);
         }

@@ -3,8 +3,8 @@
 //! Invariant: no step that it finds enters a dead cube.
 
 use super::Answer;
-use crate::solver::backend::{Lit, Question, RESERVED_VARS, Sat};
-use crate::solver::certificate::{Certificate, Lemma};
+use crate::solver::backend::{Lit, Question, Sat};
+use crate::solver::certificate::{Certificate, Lemma, Proof};
 use crate::solver::encoding::obligations::{FactId, Role, System};
 use crate::solver::meter::{Meter, Stop};
 
@@ -76,21 +76,13 @@ pub(super) struct Stepper<'a, S> {
 
 impl<'a, S: Sat> Stepper<'a, S> {
     pub fn new(system: &'a System, start: Start, meter: &mut Meter<'_>) -> Result<Self, Stop> {
-        let mut sat = S::default();
-        for &(cost, _) in &system.cnf.vars[RESERVED_VARS..] {
-            sat.new_var(cost);
-        }
         let mut lasting = system.invariants.clone();
         lasting.extend(system.settled.iter().filter(|_| start.settled).map(|settled| settled.1));
         let mut pinned = vec![false; system.facts.len()];
-        for &fact in lasting.iter().filter(|_| start.pinned) {
-            pinned[fact as usize] = true;
-            sat.add(&[system.facts[fact as usize].now]);
-        }
-        for clause in system.cnf.clauses() {
-            sat.add(clause);
-            meter.spend(2)?;
-        }
+        let built_in = if start.pinned { &lasting[..] } else { &[] };
+        built_in.iter().for_each(|&fact| pinned[fact as usize] = true);
+        let sat =
+            system.cnf.load(built_in.iter().map(|&fact| system.facts[fact as usize].now), meter)?;
         let mut initial = if start.settled { lasting } else { system.initial.clone() };
         initial.retain(|&fact| !pinned[fact as usize]);
         initial.sort_unstable();
@@ -146,14 +138,13 @@ impl<'a, S: Sat> Stepper<'a, S> {
 
     /// Keeps the facts of `from` that were enough to leave no step, in the call just made.
     pub fn keep_blamed(&mut self, from: &mut Vec<FactId>) {
-        for lit in self.sat.core() {
-            if let Some(blamed) = self.blamed.get_mut(lit.code()) {
-                *blamed = true;
-            }
-        }
+        let core = self.sat.core().iter().map(|lit| lit.code());
+        let known = self.blamed.len();
+        core.clone().filter(|&code| code < known).for_each(|code| self.blamed[code] = true);
         from.retain(|&fact| {
             std::mem::take(&mut self.blamed[self.system.facts[fact as usize].now.code()])
         });
+        core.filter(|&code| code < known).for_each(|code| self.blamed[code] = false);
     }
 
     /// The literals that say that the next step is outside `cube`.
@@ -186,6 +177,10 @@ impl<'a, S: Sat> Stepper<'a, S> {
         Ok(())
     }
 
+    pub fn is_pinned(&self, fact: FactId) -> bool {
+        self.pinned[fact as usize]
+    }
+
     pub fn dead_count(&self) -> usize {
         self.dead.len()
     }
@@ -216,21 +211,12 @@ impl<'a, S: Sat> Stepper<'a, S> {
         let fatal = self.dead.iter().find(|cube| cube.is_subset(&initial)).unwrap_or(&initial);
         fatal.facts.iter().for_each(|&fact| needed[fact as usize] = true);
 
-        let mut facts = Vec::new();
-        let mut numbers = vec![None; system.facts.len()];
-        let mut number = |fact: FactId| {
-            *numbers[fact as usize].get_or_insert_with(|| {
-                facts.push(system.facts[fact as usize].fact);
-                facts.len() as u32 - 1
-            })
-        };
+        let fact = |&fact: &FactId| system.facts[fact as usize].fact;
         let mut from = 0;
         let lemmas = self.lemmas.iter().map(|&(end, waiting)| {
             let cubes = self.dead[std::mem::replace(&mut from, end)..end].iter();
             Lemma {
-                cubes: cubes
-                    .map(|cube| cube.facts.iter().map(|&fact| number(fact)).collect())
-                    .collect(),
+                cubes: cubes.map(|cube| cube.facts.iter().map(fact).collect()).collect(),
                 waiting: waiting.map(|wait| system.waits[wait as usize].0),
             }
         });
@@ -238,17 +224,17 @@ impl<'a, S: Sat> Stepper<'a, S> {
         // From step 0, a lemma names the facts that it needs unless they are pinned.
         let assumed = if self.start.settled { &needed } else { &self.pinned };
         let invariants = system.invariants.iter().filter(|&&fact| assumed[fact as usize]);
-        let invariants = invariants.map(|&fact| number(fact)).collect();
+        let invariants = invariants.map(fact).collect();
         let settled =
             system.settled.iter().filter(|(_, fact)| self.start.settled && needed[*fact as usize]);
-        let settled = settled.map(|&(formula, fact)| (formula, number(fact))).collect();
+        let settled = settled.map(|(formula, id)| (*formula, fact(id))).collect();
 
         let origins = system.origins.iter().filter(|(fact, _)| needed[*fact as usize]);
         let mut core: Vec<_> = origins.map(|origin| origin.1).collect();
         core.dedup();
         Answer::Unsat {
             core,
-            certificate: Some(Certificate { facts, invariants, settled, lemmas }),
+            certificate: Some(Certificate(Proof::Lemmas { invariants, settled, lemmas })),
         }
     }
 }

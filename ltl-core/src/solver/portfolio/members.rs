@@ -1,13 +1,18 @@
 //! Who searches: each engine on its encoding and back end.
 
-use crate::solver::backend::{Dense, Sparse};
-use crate::solver::encoding::obligations::System;
-use crate::solver::engine::{Answer, Start, bdd, bmc, ic3, tableau};
-use crate::solver::meter::{Meter, Stop};
-use crate::solver::{Engine, Query};
 
-/// How far intervals are unrolled at first.
-pub(super) const HORIZON: u32 = 32;
+use crate::solver::backend::{Dense, Sparse};
+use crate::solver::encoding::obligations::{Beyond, Horizon, System};
+use crate::solver::engine::{Answer, Start, bdd, bmc, density, guess, ic3, points, replay, tableau};
+use crate::solver::meter::{Meter, Stop};
+use crate::solver::{Engine, Options, Query};
+
+
+/// How far intervals are unrolled at first. Tests meet it with short ones.
+pub(super) const HORIZON: Horizon =
+    Horizon { steps: if cfg!(test) { 1 } else { 32 }, beyond: Beyond::Open };
+/// What a millisecond of an outside solver counts as.
+const OUTSIDE_WORK: usize = 50_000;
 
 /// The code that a member's `unsat` rests on. Two members are independent if theirs differ.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,6 +21,15 @@ pub(super) enum Base {
     Obligations,
     /// The circuit encoding, with BDDs or varisat.
     Circuit,
+    Outside,
+}
+
+/// Members with one voice have one vote.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Voice {
+    Engine(Engine),
+    Checker,
+    Outside,
 }
 
 /// What a member is asked.
@@ -26,6 +40,7 @@ pub(super) struct Task<'a> {
     pub system: Option<&'a System>,
     /// Whether a small core is worth a slower search.
     pub small_core: bool,
+    pub options: &'a Options,
 }
 
 impl Task<'_> {
@@ -35,14 +50,43 @@ impl Task<'_> {
         meter: &mut Meter<'_>,
         search: impl Fn(&System, &mut Meter<'_>) -> Result<Answer, Stop>,
     ) -> Result<Answer, Stop> {
+        let attempt = |system: &System, meter: &mut Meter<'_>| match search(system, meter)? {
+            Answer::Sat(trace) if system.forgets && !replay(self.query, &trace, meter)? => {
+                Err(Stop::Horizon)
+            }
+            answer => Ok(answer),
+        };
         let system = self.system.ok_or(Stop::Memory)?;
         let (mut answer, mut horizon) =
-            (meter.scoped(|meter| search(system, meter)), system.horizon);
+            (meter.scoped(|meter| attempt(system, meter)), system.horizon);
         while matches!(answer, Err(Stop::Horizon)) {
-            horizon = horizon.saturating_mul(4);
-            answer = meter.scoped(|meter| search(&System::new(self.query, horizon, meter)?, meter));
+            horizon = horizon.further();
+            answer =
+                meter.scoped(|meter| attempt(&System::new(self.query, horizon, meter)?, meter));
         }
         answer
+    }
+
+    /// Looks for a trace of stricter queries with short intervals, less strict each time.
+    fn on_stricter(self, meter: &mut Meter<'_>) -> Result<Answer, Stop> {
+        let mut horizon = Horizon { steps: 2, beyond: Beyond::Stricter };
+        loop {
+            let found = meter.scoped(|meter| {
+                let system = System::new(self.query, horizon, meter)?;
+                system.is_cut.then_some(()).ok_or(Stop::GaveUp)?;
+                ic3::search::<Sparse>(&system, Start { settled: false, pinned: true }, meter)
+            })?;
+            if matches!(found, Answer::Sat(_)) {
+                return Ok(found);
+            }
+            horizon = horizon.further();
+        }
+    }
+
+    fn ask_outside(self, meter: &mut Meter<'_>) -> Result<Answer, Stop> {
+        let outside = self.options.outside.as_ref().ok_or(Stop::GaveUp)?;
+        let refuted = outside.refutes(self.query, &mut || meter.spend(OUTSIDE_WORK).is_ok());
+        refuted.then(|| Answer::refuted(self.query, None)).ok_or(Stop::GaveUp)
     }
 
     pub fn start(self, settled: bool) -> Start {
@@ -53,62 +97,97 @@ impl Task<'_> {
 #[derive(Clone, Copy)]
 pub(super) struct Member {
     pub name: &'static str,
-    /// Members of one engine have one vote.
-    pub engine: Engine,
+    pub voice: Voice,
     pub base: Base,
     /// Its share of the work is the inverse of this.
     pub stride: u64,
+    /// Whether it has anything to offer on these obligations.
+    pub suits: fn(&System) -> bool,
     pub search: fn(Task<'_>, &mut Meter<'_>) -> Result<Answer, Stop>,
 }
 
+const IC3: Member = Member {
+    name: "ic3",
+    voice: Voice::Engine(Engine::Ic3),
+    base: Base::Obligations,
+    stride: 8,
+    suits: |_| true,
+    search: |task, meter| {
+        task.on_obligations(meter, |system, meter| {
+            if std::env::var_os("DENSE").is_some() { return ic3::search::<Dense>(system, task.start(false), meter); } ic3::search::<Sparse>(system, task.start(false), meter)
+        })
+    },
+};
+
 /// In the order in which they start.
 pub(super) const MEMBERS: &[Member] = &[
-    Member {
-        name: "ic3",
-        engine: Engine::Ic3,
-        base: Base::Obligations,
-        stride: 4,
-        search: |task, meter| {
-            task.on_obligations(meter, |system, meter| {
-                ic3::search::<Sparse>(system, task.start(false), meter)
-            })
-        },
-    },
+    IC3,
     Member {
         name: "ic3-tail",
-        engine: Engine::Ic3,
-        base: Base::Obligations,
-        stride: 8,
+        suits: |system| !system.settled.is_empty(),
         search: |task, meter| {
-            task.system.filter(|system| !system.settled.is_empty()).ok_or(Stop::GaveUp)?;
             task.on_obligations(meter, |system, meter| {
                 ic3::search::<Sparse>(system, task.start(true), meter)
             })
         },
+        ..IC3
+    },
+    Member {
+        name: "ic3-strict",
+        suits: |system| system.is_cut,
+        search: |task, meter| task.on_stricter(meter),
+        ..IC3
+    },
+    Member {
+        name: "points",
+        voice: Voice::Engine(Engine::Points),
+        suits: |system| system.is_cut,
+        search: |task, meter| points::search(task.query, meter),
+        ..IC3
+    },
+    Member {
+        name: "guess",
+        voice: Voice::Engine(Engine::Guess),
+        search: |task, meter| guess::search(task.query, meter),
+        ..IC3
     },
     Member {
         name: "bmc",
-        engine: Engine::Bmc,
-        base: Base::Obligations,
-        stride: 8,
-        search: |task, meter| task.on_obligations(meter, bmc::search::<Dense>),
+        voice: Voice::Engine(Engine::Bmc),
+        search: |task, meter| task.on_obligations(meter, bmc::search::<Sparse>),
+        ..IC3
     },
     Member {
         name: "tableau",
-        engine: Engine::Tableau,
-        base: Base::Obligations,
-        stride: 8,
+        voice: Voice::Engine(Engine::Tableau),
         search: |task, meter| {
             task.on_obligations(meter, |system, meter| {
                 tableau::search::<Sparse>(system, task.start(false), meter)
             })
         },
+        ..IC3
+    },
+    Member {
+        name: "density",
+        voice: Voice::Engine(Engine::Density),
+        suits: |system| !system.is_finite() && !system.invariants.is_empty(),
+        search: |task, meter| {
+            task.on_obligations(meter, |system, meter| density::search(task.query, system, meter))
+        },
+        ..IC3
     },
     Member {
         name: "bdd",
-        engine: Engine::Bdd,
+        voice: Voice::Engine(Engine::Bdd),
         base: Base::Circuit,
-        stride: 8,
         search: |task, meter| bdd::search(task.query, meter),
+        ..IC3
+    },
+    Member {
+        name: "outside",
+        voice: Voice::Outside,
+        base: Base::Outside,
+        search: |task, meter| task.ask_outside(meter),
+        ..IC3
     },
 ];

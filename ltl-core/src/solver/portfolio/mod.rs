@@ -14,15 +14,13 @@ use std::sync::Mutex;
 
 use super::certificate::Certificate;
 use super::encoding::obligations::System;
-use super::engine::Answer;
+use super::engine::{Answer, replay};
 use super::meter::{Budget, Meter, Stop, lock};
-use super::{
-    Effort, Engine, Incident, Limit, Options, Outcome, Query, Refutation, Undecided, Verdict,
-};
-use crate::evaluate::{self, Evaluation};
+use super::{Effort, Incident, Limit, Options, Outcome, Query, Refutation, Undecided, Verdict};
+
 use crate::formula::Formula;
 use crate::trace::Trace;
-use members::{Base, HORIZON, MEMBERS, Member, Task};
+use members::{Base, HORIZON, MEMBERS, Member, Task, Voice};
 use schedule::Race;
 
 /// What the first member may spend before the others start: this, and more for a larger formula.
@@ -30,8 +28,11 @@ const HEAD_START: u64 = 15_000;
 const HEAD_START_A_LITERAL: u64 = 10;
 
 pub(super) fn solve(query: Query<'_>, options: &Options) -> Outcome {
-    let members = MEMBERS.iter().filter(|member| options.engines.contains(&member.engine));
-    solve_with(query, options, members.copied().collect())
+    let chosen = |member: &&Member| match member.voice {
+        Voice::Engine(engine) => options.engines.contains(&engine),
+        _ => options.outside.is_some(),
+    };
+    solve_with(query, options, MEMBERS.iter().filter(chosen).copied().collect())
 }
 
 fn solve_with(query: Query<'_>, options: &Options, members: Vec<Member>) -> Outcome {
@@ -54,8 +55,7 @@ fn solve_with(query: Query<'_>, options: &Options, members: Vec<Member>) -> Outc
 /// One member's `unsat`.
 struct Vote {
     name: &'static str,
-    /// None for the checker.
-    engine: Option<Engine>,
+    voice: Voice,
     base: Base,
 }
 
@@ -88,7 +88,7 @@ impl Ledger {
     /// Whether `member` could bring a verdict nearer.
     fn wants(&self, member: &Member, confirm: usize) -> bool {
         let last_needed = self.votes.len() + 1 >= confirm;
-        let voted = self.votes.iter().any(|vote| vote.engine == Some(member.engine));
+        let voted = self.votes.iter().any(|vote| vote.voice == member.voice);
         self.votes.is_empty() || !voted && (!last_needed || self.is_independent(member.base))
     }
 
@@ -97,7 +97,7 @@ impl Ledger {
     }
 
     fn vote(&mut self, vote: Vote, core: &[usize], confirm: usize) {
-        if self.verdict.is_some() || self.votes.iter().any(|known| known.engine == vote.engine) {
+        if self.verdict.is_some() || self.votes.iter().any(|known| known.voice == vote.voice) {
             return;
         }
         if self.votes.is_empty() {
@@ -148,18 +148,16 @@ impl Portfolio<'_> {
             .any(|member| member.base == Base::Obligations)
             .then(|| self.encode(query))
             .flatten();
+        members.retain(|member| {
+            member.base != Base::Obligations || system.as_ref().is_some_and(member.suits)
+        });
         let size = system.as_ref().map_or(0, |system| system.cnf.size());
         let strides: Vec<_> = members.iter().map(|member| member.stride).collect();
         let head_start = HEAD_START + HEAD_START_A_LITERAL * size as u64;
-        let race = Race::new(
-            &self.budget,
-            &strides,
-            head_start,
-            self.options.memory.saturating_sub(32 * size),
-        );
+        let race = Race::new(&self.budget, &strides, head_start);
         let small_core = self.options.small_cores || !cfg!(feature = "full");
         let round = Round {
-            task: Task { query, system: system.as_ref(), small_core },
+            task: Task { query, system: system.as_ref(), small_core, options: self.options },
             asked: &asked,
             race: &race,
         };
@@ -173,7 +171,8 @@ impl Portfolio<'_> {
 
     fn encode(&self, query: Query<'_>) -> Option<System> {
         let supervisor = |work| self.budget.spend(work);
-        let mut meter = Meter::new(&supervisor, self.options.memory / 4);
+        // What it claims from the pool stays claimed, as the members keep the system alive.
+        let mut meter = self.budget.meter(&supervisor, usize::MAX);
         let system = self.guard("encoding", || System::new(query, HORIZON, &mut meter))?;
         meter.report().ok().map(|()| system)
     }
@@ -209,7 +208,7 @@ impl Portfolio<'_> {
             None => return,
             Some(Answer::Sat(trace)) => {
                 round.race.favour(seat);
-                self.hear_sat(round, member, trace);
+                self.hear_sat(round, member, trace, meter);
             }
             Some(Answer::Unsat { core, certificate }) => {
                 round.race.favour(seat);
@@ -224,8 +223,9 @@ impl Portfolio<'_> {
         }
     }
 
-    fn hear_sat(&self, round: &Round<'_>, member: &Member, trace: Trace) {
-        let Some(genuine) = self.guard("evaluator", || replay(round.task.query, &trace)) else {
+    fn hear_sat(&self, round: &Round<'_>, member: &Member, trace: Trace, meter: &mut Meter<'_>) {
+        let Some(genuine) = self.guard("evaluator", || replay(round.task.query, &trace, meter))
+        else {
             return;
         };
         let mut ledger = lock(&self.ledger);
@@ -256,13 +256,14 @@ impl Portfolio<'_> {
         meter: &mut Meter<'_>,
     ) {
         let confirm = self.options.confirm;
-        let checked = |ledger: &Ledger| ledger.votes.iter().any(|vote| vote.engine.is_none());
+        let checked =
+            |ledger: &Ledger| ledger.votes.iter().any(|vote| vote.voice == Voice::Checker);
         let mut ledger = lock(&self.ledger);
         if matches!(ledger.verdict, Some(Verdict::Sat(_))) {
             return ledger.incidents.push(Incident::Refuted(member.name));
         }
         ledger.vote(
-            Vote { name: member.name, engine: Some(member.engine), base: member.base },
+            Vote { name: member.name, voice: member.voice, base: member.base },
             core,
             confirm,
         );
@@ -276,7 +277,7 @@ impl Portfolio<'_> {
             if sound == Some(true) {
                 ledger.certificate = Some(certificate);
                 ledger.vote(
-                    Vote { name: "checker", engine: None, base: Base::Circuit },
+                    Vote { name: "checker", voice: Voice::Checker, base: Base::Circuit },
                     core,
                     confirm,
                 );
@@ -310,15 +311,5 @@ impl Portfolio<'_> {
         _: &mut Meter<'_>,
     ) -> Option<bool> {
         None
-    }
-}
-
-/// Whether the evaluator accepts `trace`.
-fn replay(query: Query<'_>, trace: &Trace) -> Result<bool, Stop> {
-    match Evaluation::new(query.formulas, query.conjuncts, trace) {
-        Ok(truths) => Ok(trace.logic() == query.logic
-            && query.conjuncts.iter().all(|&conjunct| truths.at(conjunct, 0) == Some(true))),
-        Err(evaluate::Error::TooLong) => Err(Stop::Memory),
-        Err(_) => Ok(false),
     }
 }

@@ -47,7 +47,7 @@ impl Seats {
 
 pub(super) struct Race<'a> {
     budget: &'a Budget<'a>,
-    memory_share: usize,
+
     seats: Mutex<Seats>,
     turn: Condvar,
 }
@@ -58,7 +58,7 @@ type Job<'a> = dyn Fn(usize, &mut Meter<'_>) + Sync + 'a;
 impl<'a> Race<'a> {
     /// A seat for each of `strides`, whose share of the work is the inverse. The others wait until
     /// the first has done `head_start`.
-    pub fn new(budget: &'a Budget<'a>, strides: &[u64], head_start: u64, memory: usize) -> Self {
+    pub fn new(budget: &'a Budget<'a>, strides: &[u64], head_start: u64) -> Self {
         let head_start = head_start * strides.first().unwrap_or(&0);
         let seat = |(index, &stride)| Seat {
             status: Status::Unstarted,
@@ -67,12 +67,7 @@ impl<'a> Race<'a> {
             stride,
         };
         let seats = Seats { seats: strides.iter().enumerate().map(seat).collect(), over: false };
-        Self {
-            budget,
-            memory_share: memory / strides.len().max(1),
-            seats: Mutex::new(seats),
-            turn: Condvar::new(),
-        }
+        Self { budget, seats: Mutex::new(seats), turn: Condvar::new() }
     }
 
     /// Runs `job` in each seat until all have finished or the race is ended. Returns each seat's work.
@@ -99,10 +94,11 @@ impl<'a> Race<'a> {
         let mut next = Some(first);
         while let Some(seat) = next {
             let supervisor = |work| self.report(scope, seat, work, job);
-            let mut meter = Meter::new(&supervisor, self.memory_share);
+            let sharers = lock(&self.seats).seats.len();
+            let mut meter = self.budget.meter(&supervisor, sharers);
             job(seat, &mut meter);
             let mut seats = lock(&self.seats);
-            self.charge(&mut seats, seat, meter.unreported());
+            self.charge(&mut seats, seat, meter.close());
             seats.seats[seat].status = Status::Finished;
             next = self.pass_on(&mut seats);
         }

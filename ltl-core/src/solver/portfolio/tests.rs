@@ -2,8 +2,10 @@
 
 use super::*;
 use crate::arbitrary::Arbitrary;
+use crate::evaluate;
 use crate::formula::{Formulas, Logic, Node, Shift};
 use crate::solver::backend::{Lit, Question, Sat, Sparse};
+use crate::solver::encoding::obligations::Horizon;
 use crate::solver::engine::{bdd, ic3};
 use crate::syntax::{Scope, Syntax, print};
 
@@ -66,8 +68,13 @@ fn every_member_agrees_with_the_others_and_with_brute_force() {
             assert!(!has_short_trace(Query { conjuncts: &core, ..query }), "{shown}");
         }
         for &member in MEMBERS {
+            // Also where it would not be asked.
+            let member = Member { suits: |_| true, ..member };
+            if member.name == "density" && logic == Logic::Ltlf {
+                continue;
+            }
             let complete = ["ic3", "tableau", "bdd"].contains(&member.name);
-            let work = Some(if complete || expected { 20_000_000 } else { 20_000 });
+            let work = Some(if complete { 20_000_000 } else { 100_000 });
             let outcome = solve_with(query, &Options { work, ..options.clone() }, vec![member]);
             assert_eq!(outcome.incidents, [], "{}, {shown}", member.name);
             let answer = match &outcome.verdict {
@@ -158,7 +165,11 @@ type Search = fn(Task<'_>, &mut Meter<'_>) -> Result<Answer, Stop>;
 const PLANTED: &[(&str, &str, Search)] = &[
     ("a wrong rewrite before IC3", "ic3", |task, meter| {
         with_wrong_rewrite(task, meter, |query, meter| {
-            ic3::search::<Sparse>(&System::new(query, HORIZON, meter)?, task.start(false), meter)
+            ic3::search::<Sparse>(
+                &System::new(query, Horizon { steps: 8, ..HORIZON }, meter)?,
+                task.start(false),
+                meter,
+            )
         })
     }),
     ("a wrong rewrite before BDDs", "bdd", |task, meter| {

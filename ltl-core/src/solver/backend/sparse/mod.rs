@@ -158,6 +158,21 @@ impl Sat for Sparse {
 }
 
 impl Sparse {
+    /// What follows from `assume` by propagation alone, unless that is a contradiction.
+    pub fn consequences(
+        &mut self,
+        assume: &[Lit],
+        meter: &mut Meter<'_>,
+    ) -> Result<Option<&[Lit]>, Stop> {
+        self.reset();
+        self.core.clear();
+        let possible =
+            !self.contradictory && self.assume(Question { assume, ..Question::default() });
+        self.work += self.trail.len() / 2;
+        self.account(meter)?;
+        Ok(possible.then_some(&self.trail))
+    }
+
     fn value(&self, lit: Lit) -> Value {
         self.values[lit.code()]
     }

@@ -80,12 +80,17 @@ impl<Input: Copy + Eq + Hash> Gates<Input> {
             (Wire::TRUE, other) => other,
             (Wire::FALSE, _) => Wire::FALSE,
             _ if a == b => a,
-            _ if a == !b => Wire::FALSE,
+            _ if a == !b || self.has_operand(a, !b) || self.has_operand(b, !a) => Wire::FALSE,
             pair => *self
                 .ands
                 .entry(pair)
                 .or_insert_with(|| Self::push(&mut self.gates, Gate::And(a, b))),
         }
+    }
+
+    fn has_operand(&self, conjunction: Wire, operand: Wire) -> bool {
+        !conjunction.is_negated()
+            && matches!(self.get(conjunction), Gate::And(a, b) if a == operand || b == operand)
     }
 
     pub fn or(&mut self, a: Wire, b: Wire) -> Wire {

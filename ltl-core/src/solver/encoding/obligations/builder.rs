@@ -4,8 +4,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::numbers::Numbers;
-use super::shape::{Goal, Hop, Shape};
-use super::{Cnf, FactId, Role, StateFact, System};
+use super::shape::{Clamp, Goal, Hop, Shape};
+use super::{Beyond, Cnf, FactId, Horizon, Role, StateFact, System};
 use crate::formula::{Formula, Formulas, Logic, Node};
 use crate::solver::Query;
 use crate::solver::backend::Lit;
@@ -19,7 +19,11 @@ const KEEP_COST: u32 = 32;
 /// Putting off an eventuality is the last resort.
 const WAIT_COST: u32 = u32::MAX;
 
-pub(super) fn build(query: Query<'_>, horizon: u32, meter: &mut Meter<'_>) -> Result<System, Stop> {
+pub(super) fn build(
+    query: Query<'_>,
+    horizon: Horizon,
+    meter: &mut Meter<'_>,
+) -> Result<System, Stop> {
     let subformulas = query.formulas.subformulas(query.conjuncts);
     meter.spend(8 * subformulas.len())?;
     let mut builder = Builder::new(query, &subformulas, horizon);
@@ -32,6 +36,8 @@ pub(super) fn build(query: Query<'_>, horizon: u32, meter: &mut Meter<'_>) -> Re
         meter.spend(8)?;
         meter.resize(&mut counted, 32 * builder.system.cnf.size())?;
     }
+    builder.system.atoms.extend(builder.atoms);
+    builder.system.atoms.sort_unstable();
     builder.system.initial.sort_unstable();
     builder.system.initial.dedup();
     Ok(builder.system)
@@ -60,7 +66,7 @@ pub(super) struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    fn new(query: Query<'a>, subformulas: &[Formula], horizon: u32) -> Self {
+    fn new(query: Query<'a>, subformulas: &[Formula], horizon: Horizon) -> Self {
         let mut cnf = Cnf::new();
         let (more, waits) = match query.logic {
             Logic::Ltl => (Lit::TRUE, Vec::new()),
@@ -78,7 +84,10 @@ impl<'a> Builder<'a> {
             invariants: Vec::new(),
             settled: Vec::new(),
             origins: Vec::new(),
+            atoms: Vec::new(),
             horizon,
+            is_cut: false,
+            forgets: false,
         };
         let mut this = Self {
             formulas: query.formulas,
@@ -127,7 +136,9 @@ impl<'a> Builder<'a> {
     }
 
     fn shape(&self, goal: Goal) -> Shape {
-        Shape::of(self.formulas, goal)
+        let Horizon { steps, beyond } = self.system.horizon;
+        let clamped = beyond == Beyond::Stricter && goal.part.elapsed == steps;
+        Shape::of(self.formulas, goal, clamped.then(|| Clamp { finite: self.system.is_finite() }))
     }
 
     fn add(&mut self, clause: &[Lit]) {
@@ -205,7 +216,7 @@ impl<'a> Builder<'a> {
     fn obligation(&mut self, goal: Goal) -> FactId {
         let (id, new) = self.fact(Fact::Is(goal.part, goal.truth), HOP_COST + self.cost(goal));
         if new {
-            let undefined = goal.part.elapsed > self.system.horizon;
+            let undefined = self.is_beyond(goal);
             let now = if undefined {
                 self.system.cnf.new_var(0, Role::Internal)
             } else {
@@ -215,6 +226,11 @@ impl<'a> Builder<'a> {
             (entry.now, entry.undefined) = (now, undefined);
         }
         id
+    }
+
+    fn is_beyond(&mut self, goal: Goal) -> bool {
+        self.system.is_cut |= goal.part.elapsed >= self.system.horizon.steps;
+        goal.part.elapsed > self.system.horizon.steps
     }
 
     /// A literal that implies `goal`, whose clauses are written later.
@@ -350,7 +366,9 @@ impl<'a> Builder<'a> {
         }
         // Every step either meets the goal, or tells the next that it has not.
         let (missed, new) = self.history(Fact::Was(hop.goal.part, !hop.goal.truth));
-        if new {
+        if self.is_beyond(hop.goal) {
+            self.system.forgets = true;
+        } else if new {
             let met = self.variable(hop.goal);
             self.add(&[!more, met, missed.next]);
         }

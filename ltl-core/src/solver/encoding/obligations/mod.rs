@@ -7,16 +7,38 @@
 
 mod builder;
 mod numbers;
-mod shape;
+pub(crate) mod shape;
 
 use crate::formula::{Formula, SignalId};
 use crate::solver::Query;
-use crate::solver::backend::{Lit, RESERVED_VARS};
+use crate::solver::backend::{Lit, RESERVED_VARS, Sat};
 use crate::solver::certificate::{Fact, Wait};
 use crate::solver::meter::{Meter, Stop};
 
 /// An index into [`System::facts`].
 pub(crate) type FactId = u32;
+
+/// How many steps intervals are unrolled, and what stands for the rest.
+#[derive(Clone, Copy)]
+pub(crate) struct Horizon {
+    pub steps: u32,
+    pub beyond: Beyond,
+}
+
+impl Horizon {
+    pub fn further(self) -> Self {
+        Self { steps: self.steps.saturating_mul(4), ..self }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Beyond {
+    /// Nothing: every trace of the query is a run, so proofs hold.
+    Open,
+    /// What must hold throughout an interval holds for ever, and what must come does so by the
+    /// horizon. Every run is a trace of the query, and proofs mean nothing.
+    Stricter,
+}
 
 #[derive(Clone, Copy)]
 pub(crate) struct StateFact {
@@ -72,6 +94,24 @@ impl Cnf {
             .map(move |&end| &self.lits[std::mem::replace(&mut start, end as usize)..end as usize])
     }
 
+    /// A solver with these variables and clauses. Giving `units` first lets it simplify the rest.
+    pub fn load<S: Sat>(
+        &self,
+        units: impl IntoIterator<Item = Lit>,
+        meter: &mut Meter<'_>,
+    ) -> Result<S, Stop> {
+        let mut sat = S::default();
+        for &(cost, _) in &self.vars[RESERVED_VARS..] {
+            sat.new_var(cost);
+        }
+        units.into_iter().for_each(|unit| sat.add(&[unit]));
+        for clause in self.clauses() {
+            sat.add(clause);
+            meter.spend(2)?;
+        }
+        Ok(sat)
+    }
+
     pub fn size(&self) -> usize {
         self.vars.len() + self.lits.len()
     }
@@ -93,12 +133,17 @@ pub(crate) struct System {
     pub settled: Vec<(Formula, FactId)>,
     /// For a fact in those lists, the index of a conjunct that implies it.
     pub origins: Vec<(FactId, usize)>,
-    /// Future intervals are unrolled this many steps.
-    pub horizon: u32,
+    /// For each signal and comparison that it reaches, a literal that is equivalent to it.
+    pub atoms: Vec<(Formula, Lit)>,
+    pub horizon: Horizon,
+    /// Whether an interval reaches the horizon.
+    pub is_cut: bool,
+    /// Whether a past one was left open, so that a run may be no trace of the query.
+    pub forgets: bool,
 }
 
 impl System {
-    pub fn new(query: Query<'_>, horizon: u32, meter: &mut Meter<'_>) -> Result<Self, Stop> {
+    pub fn new(query: Query<'_>, horizon: Horizon, meter: &mut Meter<'_>) -> Result<Self, Stop> {
         builder::build(query, horizon, meter)
     }
 

@@ -5,7 +5,7 @@ use crate::solver::certificate::Part;
 
 /// A part that is to have a truth value. The part is never a negation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Goal {
+pub(crate) struct Goal {
     pub part: Part,
     pub truth: bool,
 }
@@ -36,7 +36,7 @@ impl Goal {
 
 /// A goal at the neighbouring step.
 #[derive(Clone, Copy)]
-pub(super) struct Hop {
+pub(crate) struct Hop {
     pub goal: Goal,
     pub past: bool,
     /// Whether that step must exist.
@@ -45,7 +45,7 @@ pub(super) struct Hop {
 
 /// What a goal asks of the current step.
 #[derive(Clone, Copy)]
-pub(super) enum Shape {
+pub(crate) enum Shape {
     /// A constant, a signal or a comparison.
     Atom,
     Same(Goal),
@@ -67,17 +67,17 @@ pub(super) enum Shape {
     },
 }
 
+/// Says that an interval is not unrolled past this step, so that a stricter goal takes its place.
+#[derive(Clone, Copy)]
+pub(crate) struct Clamp {
+    pub finite: bool,
+}
+
 impl Shape {
-    pub fn of(formulas: &Formulas, goal: Goal) -> Self {
+    pub fn of(formulas: &Formulas, goal: Goal, clamp: Option<Clamp>) -> Self {
         let truth = goal.truth;
         let operand = |formula, truth| Goal::new(formulas, formula, truth);
-        let operator = |until: bool, strong: bool, past| Operator {
-            until: until == truth,
-            strong: strong == truth,
-            past,
-        };
         match formulas[goal.part.formula] {
-            Node::Const(_) | Node::Signal(_) | Node::Compare(..) => Self::Atom,
             Node::Not(f) => Self::Same(operand(f, !truth)),
             Node::Connective(op, f, g) => match op {
                 Connective::And => {
@@ -92,34 +92,13 @@ impl Shape {
                 Connective::Iff => Self::Agree(operand(f, true), operand(g, truth)),
                 Connective::Xor => Self::Agree(operand(f, false), operand(g, truth)),
             },
-            Node::Shift(_, 0, f) => Self::Same(operand(f, truth)),
-            Node::Shift(op, steps, f) => Self::Hop(Hop {
-                goal: if goal.part.elapsed + 1 == steps {
-                    operand(f, truth)
-                } else {
-                    goal.one_step_on()
-                },
-                past: matches!(op, Shift::Yesterday | Shift::WeakYesterday),
-                strong: matches!(op, Shift::Next | Shift::Yesterday) == truth,
-            }),
-            Node::Unary(op, window, f) => {
-                let some = matches!(op, Unary::Eventually | Unary::Once);
-                let past = matches!(op, Unary::Once | Unary::Historically);
-                operator(some, some, past).unroll(goal, window, None, operand(f, truth))
-            }
-            Node::Binary(op, window, f, g) => {
-                let operator = match op {
-                    Binary::Until => operator(true, true, false),
-                    Binary::WeakUntil => operator(true, false, false),
-                    Binary::Release => operator(false, false, false),
-                    Binary::StrongRelease => operator(false, true, false),
-                    Binary::Since => operator(true, true, true),
-                    Binary::Triggered => operator(false, false, true),
-                };
-                let left = Some(operand(f, truth))
-                    .filter(|left| left.constant(formulas) != Some(operator.until));
-                operator.unroll(goal, window, left, operand(g, truth))
-            }
+            node => match (node, Operator::of(formulas, goal)) {
+                (_, None) => Self::Atom,
+                (Node::Shift(_, steps, _), Some(shift)) if goal.part.elapsed + 1 == steps => {
+                    Self::Hop(shift.hop(shift.right))
+                }
+                (_, Some(operator)) => operator.unroll(goal, clamp),
+            },
         }
     }
 
@@ -158,37 +137,72 @@ impl Shape {
     }
 }
 
+/// A temporal operator with its negation pushed in. A shift has an interval of one step.
 #[derive(Clone, Copy)]
-struct Operator {
-    until: bool,
-    strong: bool,
-    past: bool,
+pub(crate) struct Operator {
+    /// Whether `left` holds until `right` does; if not, `right` holds until `left` does too.
+    pub until: bool,
+    /// Whether that must happen.
+    pub strong: bool,
+    pub past: bool,
+    pub window: Option<Interval>,
+    /// None stands for `true` in an until, and otherwise for `false`.
+    pub left: Option<Goal>,
+    pub right: Goal,
 }
 
 impl Operator {
-    fn unroll(
-        self,
-        goal: Goal,
-        window: Option<Interval>,
-        left: Option<Goal>,
-        right: Goal,
-    ) -> Shape {
-        let hop = |goal| Hop { goal, past: self.past, strong: self.strong };
-        let hop = match window {
-            None => hop(goal),
-            Some(window) if goal.part.elapsed < window.low() => {
-                return Shape::Hop(hop(goal.one_step_on()));
+    pub fn of(formulas: &Formulas, goal: Goal) -> Option<Self> {
+        let ((until, strong, past), window, left, right) = match formulas[goal.part.formula] {
+            Node::Shift(op, steps, f) => {
+                let strong = matches!(op, Shift::Next | Shift::Yesterday);
+                let past = matches!(op, Shift::Yesterday | Shift::WeakYesterday);
+                ((strong, strong, past), Interval::new(steps, steps), None, f)
             }
-            Some(window) if goal.part.elapsed < window.high() => hop(goal.one_step_on()),
-            // The interval ends here, as if the trace did.
-            Some(_) => {
-                return match left.filter(|_| self.until != self.strong) {
-                    Some(left) if self.until => Shape::Any(left, right),
-                    Some(left) => Shape::All(left, right),
-                    None if self.until == self.strong => Shape::Same(right),
-                    None => Shape::Agree(right, Goal { truth: right.truth == self.until, ..right }),
+            Node::Unary(op, window, f) => {
+                let some = matches!(op, Unary::Eventually | Unary::Once);
+                ((some, some, matches!(op, Unary::Once | Unary::Historically)), window, None, f)
+            }
+            Node::Binary(op, window, f, g) => {
+                let kind = match op {
+                    Binary::Until => (true, true, false),
+                    Binary::WeakUntil => (true, false, false),
+                    Binary::Release => (false, false, false),
+                    Binary::StrongRelease => (false, true, false),
+                    Binary::Since => (true, true, true),
+                    Binary::Triggered => (false, false, true),
                 };
+                (kind, window, Some(f), g)
             }
+            _ => return None,
+        };
+        let operand = |formula| Goal::new(formulas, formula, goal.truth);
+        let (until, strong) = (until == goal.truth, strong == goal.truth);
+        let left = left.map(operand).filter(|left| left.constant(formulas) != Some(until));
+        Some(Self { until, strong, past, window, left, right: operand(right) })
+    }
+
+    fn hop(self, goal: Goal) -> Hop {
+        Hop { goal, past: self.past, strong: self.strong }
+    }
+
+    fn unroll(self, goal: Goal, clamp: Option<Clamp>) -> Shape {
+        let Self { left, right, .. } = self;
+        let elapsed = goal.part.elapsed;
+        let hop = match (self.window, clamp) {
+            (None, _) => self.hop(goal),
+            (Some(window), None) if elapsed < window.low() => {
+                return Shape::Hop(self.hop(goal.one_step_on()));
+            }
+            (Some(window), None) if elapsed < window.high() => self.hop(goal.one_step_on()),
+            // `right` from here on will do, if the trace is sure to reach the interval.
+            (Some(window), Some(Clamp { finite })) if elapsed < window.low() => {
+                let strong = self.strong && (self.past || finite);
+                return Shape::Release { left: None, right, hop: Hop { strong, ..self.hop(goal) } };
+            }
+            (Some(window), Some(_)) if elapsed < window.high() && !self.strong => self.hop(goal),
+            // The interval ends here.
+            (Some(_), _) => return Shape::Same(right),
         };
         if self.until {
             Shape::Until { left, right, hop }

@@ -34,10 +34,7 @@ pub(crate) fn search(query: Query<'_>, meter: &mut Meter<'_>) -> Result<Answer, 
         };
         let trace =
             if query.logic == Logic::Ltlf { search.finite()? } else { search.infinite()? };
-        Ok(trace.map_or_else(
-            || Answer::Unsat { core: (0..query.conjuncts.len()).collect(), certificate: None },
-            Answer::Sat,
-        ))
+        Ok(trace.map_or_else(|| Answer::refuted(query, None), Answer::Sat))
     };
     if stack <= SPARE_STACK {
         return run();
