@@ -1,6 +1,7 @@
 //! `cargo ltlcheck`: the command line, and which file serves each command.
 
 mod cache;
+mod certificate;
 mod check;
 mod conflicts;
 mod console;

@@ -4,15 +4,16 @@ use std::mem::ManuallyDrop;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use ltl_core::assurance::Bug;
 use ltl_core::formula::{Formula, Formulas, Logic};
-use ltl_core::solver::{self, Engine, Limit, Options, Query, Verdict};
+use ltl_core::solver::{self, Engine, Limit, Options, Outcome, Query, Verdict};
 use ltl_core::syntax::{self, Scope, Syntax};
 use serde_json::json;
 
+use crate::certificate::{self, Proofs};
 use crate::console::Console;
 use crate::diagnostic::Diagnostic;
 use crate::findings;
@@ -49,8 +50,13 @@ pub struct Args {
     #[arg(long = "engine", value_name = "ENGINE", value_delimiter = ',')]
     #[arg(value_parser = named(&Engine::ALL.map(|engine| (engine.name(), engine))))]
     engines: Vec<Engine>,
+    /// Also print the time taken, and each member's work
+    #[arg(long)]
+    stats: bool,
     #[command(flatten)]
     question: Question,
+    #[command(flatten)]
+    proofs: Proofs,
     #[command(flatten)]
     limits: Limits,
 }
@@ -70,6 +76,7 @@ pub fn named<T: Copy + Send + Sync + 'static>(
 }
 
 pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
+    args.proofs.check_inputs(&args.files)?;
     if let Some(formula) = &args.formula {
         return solve(args, &Source::new("<formula>", formula.clone()), console);
     }
@@ -93,17 +100,27 @@ fn solve(args: &Args, source: &Arc<Source>, console: &mut Console) -> Result<(),
     let query = Query { formulas: &formulas, conjuncts: &[formula], logic };
     let mut options = Options { confirm: args.confirm.get(), ..args.limits.options() };
     options.time = Some(args.limits.timeout.saturating_sub(started.elapsed()));
-    options.engines.retain(|engine| args.engines.is_empty() || args.engines.contains(engine));
+    if let Some(path) = &args.proofs.verify {
+        return Ok(certificate::verify(path, query, &options, args.question.word(false), console)?);
+    }
+    let chosen = |engine: &Engine| args.engines.is_empty() || args.engines.contains(engine);
+    options.engines.retain(|engine| chosen(engine) && args.proofs.allows(*engine));
 
+    let reading = started.elapsed();
     let outcome = solver::solve(query, &options);
+    let solving = started.elapsed() - reading;
     print_verdict(args, source, query, &outcome.verdict, console);
+    if args.stats {
+        print_stats(query, &outcome, [reading, solving], console);
+    }
+    let saved = args.proofs.save(query, &outcome.verdict);
     for incident in outcome.incidents {
         console.report(&findings::bug(&Bug::new(incident, query)).within(source));
     }
     if args.files.len() > 1 {
         drop(ManuallyDrop::into_inner(formulas));
     }
-    Ok(())
+    Ok(saved?)
 }
 
 fn read(args: &Args, source: &Arc<Source>) -> Result<(Formulas, Formula, Logic), Vec<Diagnostic>> {
@@ -181,4 +198,34 @@ fn print_verdict(
     };
     let file = args.formula.is_none().then_some(&source.name);
     console.result(human, || json!({"reason": "verdict", "verdict": word, "file": file, members_key: members, key: detail, "satisfies": side}));
+}
+
+fn print_stats(
+    query: Query<'_>,
+    outcome: &Outcome,
+    [reading, solving]: [Duration; 2],
+    console: &mut Console,
+) {
+    let nodes = query.formulas.subformulas(query.conjuncts).len();
+    let human = || {
+        let mut text =
+            format!("  {nodes} subformulas read in {reading:.1?}, solved in {solving:.1?}");
+        for spent in &outcome.efforts {
+            let mark = if outcome.winner == Some(spent.member) { ", answered first" } else { "" };
+            text += &format!("\n  {:10} {:>11} units of work{mark}", spent.member, spent.work);
+        }
+        text
+    };
+    let efforts =
+        outcome.efforts.iter().map(|spent| json!({"member": spent.member, "work": spent.work}));
+    console.result(human, || {
+        json!({
+            "reason": "stats",
+            "subformulas": nodes,
+            "reading_seconds": reading.as_secs_f64(),
+            "solving_seconds": solving.as_secs_f64(),
+            "winner": outcome.winner,
+            "efforts": efforts.collect::<Vec<_>>(),
+        })
+    });
 }

@@ -6,7 +6,22 @@ use crate::formula::{
     Arithmetic, Binary, Comparison, Connective, Domain, Formula, Formulas, Interval, Logic, Node,
     Range, Shift, Signal, SignalId, Term, TermNode, Unary,
 };
+use crate::syntax::{Scope, Syntax};
 use crate::trace::Trace;
+
+/// Formulas over a few one-letter bools, and the numbers `x` and `owner`.
+pub fn read(texts: &[&str]) -> (Formulas, Vec<Formula>) {
+    let (mut formulas, mut scope) = (Formulas::new(), Scope::new(Logic::Ltl));
+    for signal in "a=bool b=bool c=bool g=bool p=bool q=bool r=bool x=0..=9 owner=0..=63".split(' ')
+    {
+        scope.declare(&mut formulas, signal).unwrap();
+    }
+    let conjuncts = texts
+        .iter()
+        .map(|text| scope.formula(&mut formulas, text, Syntax::Native).unwrap())
+        .collect();
+    (formulas, conjuncts)
+}
 
 pub struct Arbitrary {
     pub rng: Rng,
@@ -49,6 +64,29 @@ impl Arbitrary {
             this.choose(&[formula, formula, always, always, settles, recurs])
         };
         (0..self.rng.usize(1..5)).map(|_| conjunct(self)).collect()
+    }
+
+    /// `conjuncts` with one operator or interval changed, and the same shape.
+    #[cfg(feature = "full")]
+    pub fn mutant(&mut self, conjuncts: &[Formula]) -> Vec<Formula> {
+        let subformulas = self.formulas.subformulas(conjuncts);
+        let victim = self.choose(&subformulas);
+        let mut copies = rustc_hash::FxHashMap::default();
+        for formula in subformulas {
+            let mut node = self.formulas[formula].map_operands(|operand| copies[&operand]);
+            let arity = node.operands().count();
+            if formula == victim && arity > 0 {
+                let mut donors = std::iter::repeat_with(|| {
+                    let donor = self.formula(3);
+                    self.formulas[donor]
+                });
+                let donor = donors.find(|donor| donor.operands().count() == arity).unwrap();
+                let mut operands = node.operands();
+                node = donor.map_operands(|_| operands.next().unwrap());
+            }
+            copies.insert(formula, self.formulas.add(node));
+        }
+        conjuncts.iter().map(|conjunct| copies[conjunct]).collect()
     }
 
     pub fn formula(&mut self, size: usize) -> Formula {

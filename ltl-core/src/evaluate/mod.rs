@@ -310,8 +310,10 @@ fn since(
 ) -> Result<Timeline<bool>, Error> {
     let (a, b) = bounds(window);
     let extent = f.extent.cover(g.extent);
-    // With no bound, one whole turn of the loop shows all that any number of turns would.
-    let extent = checked(extent.delayed(b.or(extent.period).unwrap_or(0)))?;
+    // One whole turn of the loop shows all that more would, unless `g` is only found before it.
+    let turn = a + extent.period.unwrap_or(0);
+    let recurs = g.first_from(extent.stored, true).is_some();
+    let extent = checked(extent.delayed(b.map_or(turn, |b| if recurs { b.min(turn) } else { b })))?;
     // `j` drops out of the window when `i - b` passes it, which is where `g` changes.
     let offsets = [-(a as i64), -(b.unwrap_or(a) as i64)];
     Timeline::sample(extent, cuts(f, g, &offsets, extent)?, |i| {

@@ -4,7 +4,8 @@ use super::{SignalId, Term};
 
 /// A node of a [`Formulas`](super::Formulas). Its operands have smaller numbers than it has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Formula(pub(super) u32);
+#[cfg_attr(feature = "full", derive(serde::Serialize, serde::Deserialize))]
+pub struct Formula(pub(crate) u32);
 
 impl Formula {
     /// The number, for indexing tables.

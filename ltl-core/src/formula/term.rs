@@ -4,7 +4,8 @@ use super::{Decimal, SignalId};
 
 /// A term of a [`Formulas`](super::Formulas). Its operands have smaller numbers than it has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Term(pub(super) u32);
+#[cfg_attr(feature = "full", derive(serde::Serialize, serde::Deserialize))]
+pub struct Term(pub(crate) u32);
 
 impl Term {
     /// The number, for indexing tables.

@@ -188,7 +188,7 @@ impl<'a> Progression<'a> {
             self.now[node as usize] = match self.nodes[node as usize] {
                 Node::Const(truth) => Diagram::of(truth),
                 Node::Condition(bit, truth) => {
-                    Diagram::of(letter[bit as usize / 64] >> (bit % 64) & 1 == truth.into())
+                    Diagram::of(letter[bit as usize / 64] >> (bit % 64) & 1 == u64::from(truth))
                 }
                 Node::Previous(..) | Node::Since(..) => {
                     memories += 1;

@@ -8,11 +8,15 @@ mod encoding;
 mod engine;
 mod meter;
 mod portfolio;
+#[cfg(all(test, feature = "full"))]
+mod tests;
 
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 pub use certificate::Certificate;
+#[cfg(feature = "full")]
+pub use certificate::Unreadable;
 #[cfg(feature = "full")]
 pub use checker::Rejection;
 
@@ -46,8 +50,8 @@ pub enum Engine {
     Density,
     /// Reasons about a few points in time, so that long intervals cost no more than short ones.
     Points,
-/// Tries a few random traces. It never answers `unsat`.
-Guess,
+    /// Tries a few random traces. It never answers `unsat`.
+    Guess,
 }
 
 impl Engine {
@@ -63,7 +67,8 @@ impl Engine {
             Self::Bmc => "bmc",
             Self::Bdd => "bdd",
             Self::Density => "density",
-            Self::Points => "points", Self::Guess => "guess",
+            Self::Points => "points",
+            Self::Guess => "guess",
         }
     }
 }
@@ -135,6 +140,17 @@ pub enum Verdict {
     Unsat(Refutation),
     /// Neither was established.
     Unknown(Undecided),
+}
+
+impl Verdict {
+    /// The answer alone, if there is one.
+    pub fn is_satisfiable(&self) -> Option<bool> {
+        match self {
+            Self::Sat(_) => Some(true),
+            Self::Unsat(_) => Some(false),
+            Self::Unknown(_) => None,
+        }
+    }
 }
 
 /// The grounds of an `unsat` verdict.

@@ -1,12 +1,12 @@
 //! The propositional back ends.
 
 pub(crate) mod bdd;
-mod dense;
 mod sparse;
+#[cfg(test)]
+mod tests;
 
 use std::ops::Not;
 
-pub(crate) use dense::Dense;
 pub(crate) use sparse::Sparse;
 
 use super::meter::{Meter, Stop};

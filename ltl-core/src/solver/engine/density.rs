@@ -22,6 +22,9 @@ pub(crate) fn search(
     system: &System,
     meter: &mut Meter<'_>,
 ) -> Result<Answer, Stop> {
+    if system.is_finite() {
+        return Err(Stop::GaveUp);
+    }
     let mut clocks = Clocks {
         stepper: Stepper::new(system, Start { settled: false, pinned: true }, meter)?,
         met_horizon: false,

@@ -1,12 +1,12 @@
 //! Who searches: each engine on its encoding and back end.
 
-
-use crate::solver::backend::{Dense, Sparse};
+use crate::solver::backend::Sparse;
 use crate::solver::encoding::obligations::{Beyond, Horizon, System};
-use crate::solver::engine::{Answer, Start, bdd, bmc, density, guess, ic3, points, replay, tableau};
+use crate::solver::engine::{
+    Answer, Start, bdd, bmc, density, guess, ic3, points, replay, tableau,
+};
 use crate::solver::meter::{Meter, Stop};
 use crate::solver::{Engine, Options, Query};
-
 
 /// How far intervals are unrolled at first. Tests meet it with short ones.
 pub(super) const HORIZON: Horizon =
@@ -114,7 +114,7 @@ const IC3: Member = Member {
     suits: |_| true,
     search: |task, meter| {
         task.on_obligations(meter, |system, meter| {
-            if std::env::var_os("DENSE").is_some() { return ic3::search::<Dense>(system, task.start(false), meter); } ic3::search::<Sparse>(system, task.start(false), meter)
+            ic3::search::<Sparse>(system, task.start(false), meter)
         })
     },
 };
@@ -127,6 +127,7 @@ pub(super) const MEMBERS: &[Member] = &[
         suits: |system| !system.settled.is_empty(),
         search: |task, meter| {
             task.on_obligations(meter, |system, meter| {
+                system.settled.first().ok_or(Stop::GaveUp)?;
                 ic3::search::<Sparse>(system, task.start(true), meter)
             })
         },
@@ -170,7 +171,7 @@ pub(super) const MEMBERS: &[Member] = &[
     Member {
         name: "density",
         voice: Voice::Engine(Engine::Density),
-        suits: |system| !system.is_finite() && !system.invariants.is_empty(),
+        suits: |system| !system.invariants.is_empty(),
         search: |task, meter| {
             task.on_obligations(meter, |system, meter| density::search(task.query, system, meter))
         },

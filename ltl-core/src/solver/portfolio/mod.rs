@@ -148,9 +148,10 @@ impl Portfolio<'_> {
             .any(|member| member.base == Base::Obligations)
             .then(|| self.encode(query))
             .flatten();
-        members.retain(|member| {
-            member.base != Base::Obligations || system.as_ref().is_some_and(member.suits)
-        });
+        // An engine that was asked for by name runs even where it has little to offer.
+        let only_one = self.options.engines.len() == 1;
+        let suits = |member: &Member| system.as_ref().is_some_and(member.suits);
+        members.retain(|member| only_one || member.base != Base::Obligations || suits(member));
         let size = system.as_ref().map_or(0, |system| system.cnf.size());
         let strides: Vec<_> = members.iter().map(|member| member.stride).collect();
         let head_start = HEAD_START + HEAD_START_A_LITERAL * size as u64;

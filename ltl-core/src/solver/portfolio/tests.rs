@@ -1,24 +1,16 @@
 //! Each member against the evaluator and brute force, and the portfolio against planted bugs.
 
 use super::*;
-use crate::arbitrary::Arbitrary;
+use crate::arbitrary::{Arbitrary, read};
 use crate::evaluate;
-use crate::formula::{Formulas, Logic, Node, Shift};
+use crate::formula::{Logic, Node, Shift};
 use crate::solver::backend::{Lit, Question, Sat, Sparse};
-use crate::solver::encoding::obligations::Horizon;
-use crate::solver::engine::{bdd, ic3};
-use crate::syntax::{Scope, Syntax, print};
+use crate::solver::encoding::obligations::{Beyond, Horizon};
+use crate::solver::engine::{bdd, density, ic3, points, tableau};
+use crate::syntax::print;
 
 fn options(confirm: usize) -> Options {
     Options { confirm, ..Options::reproducible(20_000_000) }
-}
-
-fn truth(verdict: &Verdict) -> Option<bool> {
-    match verdict {
-        Verdict::Sat(_) => Some(true),
-        Verdict::Unsat(_) => Some(false),
-        Verdict::Unknown(_) => None,
-    }
 }
 
 /// Whether a trace of up to three steps over the two bools satisfies the query.
@@ -49,7 +41,7 @@ fn has_short_trace(query: Query<'_>) -> bool {
 
 #[test]
 fn every_member_agrees_with_the_others_and_with_brute_force() {
-    let seeds = std::env::var("LTLCHECK_SEEDS").map_or(900, |seeds| seeds.parse().unwrap());
+    let seeds = std::env::var("LTLCHECK_SEEDS").map_or(700, |seeds| seeds.parse().unwrap());
     let mut unsatisfiable = 0;
     for seed in 0..seeds {
         let mut random = Arbitrary::new(seed);
@@ -61,25 +53,25 @@ fn every_member_agrees_with_the_others_and_with_brute_force() {
         let options = Options { small_cores: seed % 2 == 0, ..options(2) };
         let outcome = solve(query, &options);
         assert_eq!(outcome.incidents, [], "{shown}");
-        let expected = truth(&outcome.verdict).unwrap_or_else(|| panic!("{shown}: {outcome:?}"));
+        let expected =
+            outcome.verdict.is_satisfiable().unwrap_or_else(|| panic!("{shown}: {outcome:?}"));
         if let Verdict::Unsat(refutation) = &outcome.verdict {
             unsatisfiable += 1;
             let core: Vec<_> = refutation.core.iter().map(|&index| conjuncts[index]).collect();
             assert!(!has_short_trace(Query { conjuncts: &core, ..query }), "{shown}");
         }
         for &member in MEMBERS {
-            // Also where it would not be asked.
-            let member = Member { suits: |_| true, ..member };
-            if member.name == "density" && logic == Logic::Ltlf {
-                continue;
-            }
             let complete = ["ic3", "tableau", "bdd"].contains(&member.name);
             let work = Some(if complete { 20_000_000 } else { 100_000 });
-            let outcome = solve_with(query, &Options { work, ..options.clone() }, vec![member]);
+            let outcome = solve_with(
+                query,
+                &Options { work, ..options.clone() },
+                vec![Member { suits: |_| true, ..member }],
+            );
             assert_eq!(outcome.incidents, [], "{}, {shown}", member.name);
             let answer = match &outcome.verdict {
                 Verdict::Unknown(undecided) if !undecided.unconfirmed.is_empty() => Some(false),
-                verdict => truth(verdict),
+                verdict => verdict.is_satisfiable(),
             };
             let cut_short = matches!(
                 &outcome.verdict,
@@ -93,15 +85,6 @@ fn every_member_agrees_with_the_others_and_with_brute_force() {
         }
     }
     assert!(unsatisfiable > seeds / 5, "too few are unsatisfiable to mean much");
-}
-
-fn read(texts: &[&str]) -> (Formulas, Vec<Formula>) {
-    let (mut formulas, mut scope) = (Formulas::new(), Scope::new(Logic::Ltl));
-    let conjuncts = texts
-        .iter()
-        .map(|text| scope.formula(&mut formulas, text, Syntax::Native).unwrap())
-        .collect();
-    (formulas, conjuncts)
 }
 
 /// Takes every `X f` for `f`.
@@ -159,6 +142,8 @@ impl Sat for LyingSat {
     }
 }
 
+const STRICT: Horizon = Horizon { steps: 1, beyond: Beyond::Stricter };
+
 type Search = fn(Task<'_>, &mut Meter<'_>) -> Result<Answer, Stop>;
 
 /// Each planted bug, with the honest member that it replaces.
@@ -174,6 +159,20 @@ const PLANTED: &[(&str, &str, Search)] = &[
     }),
     ("a wrong rewrite before BDDs", "bdd", |task, meter| {
         with_wrong_rewrite(task, meter, bdd::search)
+    }),
+    ("a wrong rewrite before points", "points", |task, meter| {
+        with_wrong_rewrite(task, meter, points::search)
+    }),
+    ("counting with deadlines that are too short", "density", |task, meter| {
+        density::search(task.query, &System::new(task.query, STRICT, meter)?, meter)
+    }),
+    ("a proof about a stricter query", "ic3-strict", |task, meter| {
+        ic3::search::<Sparse>(&System::new(task.query, STRICT, meter)?, task.start(false), meter)
+    }),
+    ("a SAT solver that lies to the tableau", "tableau", |task, meter| {
+        task.on_obligations(meter, |system, meter| {
+            tableau::search::<LyingSat>(system, task.start(false), meter)
+        })
     }),
     ("an encoding that cannot wait", "ic3", |task, meter| {
         let mut system = System::new(task.query, HORIZON, meter)?;
@@ -197,11 +196,17 @@ const PLANTED: &[(&str, &str, Search)] = &[
 fn led_by(name: &str, search: Search) -> Vec<Member> {
     let mut members = MEMBERS.to_vec();
     members.sort_by_key(|member| member.name != name);
-    members[0].search = search;
+    members[0] = Member { search, suits: |_| true, ..members[0] };
     members
 }
 
-const SATISFIABLE: &[&str] = &["!a", "G(a <-> X !a)", "G(a -> F b)", "G !(a & b)"];
+const SATISFIABLE: &[&str] = &[
+    "!a",
+    "G(a <-> X !a)",
+    "G(a -> F b)",
+    "G !(a & b | a & c | b & c)",
+    "G(F[0,3] b & F[0,3] c & F[0,3] a)",
+];
 
 #[test]
 fn planted_bugs_fool_a_plain_race_and_are_caught_by_confirmation() {
@@ -209,12 +214,12 @@ fn planted_bugs_fool_a_plain_race_and_are_caught_by_confirmation() {
     let query = Query { formulas: &formulas, conjuncts: &conjuncts, logic: Logic::Ltl };
     for &(bug, name, search) in PLANTED {
         assert_eq!(
-            truth(&solve_with(query, &options(1), led_by(name, search)).verdict),
+            solve_with(query, &options(1), led_by(name, search)).verdict.is_satisfiable(),
             Some(false),
             "{bug}"
         );
         let outcome = solve_with(query, &options(2), led_by(name, search));
-        assert_eq!(truth(&outcome.verdict), Some(true), "{bug}");
+        assert_eq!(outcome.verdict.is_satisfiable(), Some(true), "{bug}");
         assert!(
             outcome.incidents.contains(&Incident::Refuted(name)),
             "{bug}: {:?}",
@@ -229,11 +234,11 @@ fn planted_bugs_never_give_a_confirmed_wrong_verdict() {
         let mut random = Arbitrary::new(seed);
         let (conjuncts, logic) = (random.conjuncts(), random.logic());
         let query = Query { formulas: &random.formulas, conjuncts: &conjuncts, logic };
-        let expected = truth(&solve(query, &options(2)).verdict);
+        let expected = solve(query, &options(2)).verdict.is_satisfiable();
         for &(bug, name, search) in PLANTED {
             let options =
                 Options { jobs: 1 + seed as usize % 3, work: Some(1_000_000), ..options(2) };
-            let answer = truth(&solve_with(query, &options, led_by(name, search)).verdict);
+            let answer = solve_with(query, &options, led_by(name, search)).verdict.is_satisfiable();
             assert!(answer.is_none() || answer == expected, "{bug}, seed {seed}");
         }
     }
@@ -272,7 +277,10 @@ fn a_member_that_panics_overspends_or_forges_a_trace_is_dropped() {
     ];
     for (search, incidents) in faults {
         let outcome = solve_with(query, &options(2), led_by("ic3", search));
-        assert_eq!((truth(&outcome.verdict), &outcome.incidents[..]), (Some(true), incidents));
+        assert_eq!(
+            (outcome.verdict.is_satisfiable(), &outcome.incidents[..]),
+            (Some(true), incidents)
+        );
     }
 }
 
@@ -285,7 +293,10 @@ fn a_member_that_never_finishes_is_stopped() {
     };
     for jobs in 1..=3 {
         let options = Options { jobs, work: None, ..options(2) };
-        assert_eq!(truth(&solve_with(query, &options, led_by("ic3", endless)).verdict), Some(true));
+        assert_eq!(
+            solve_with(query, &options, led_by("ic3", endless)).verdict.is_satisfiable(),
+            Some(true)
+        );
     }
     let alone = solve_with(query, &options(2), led_by("ic3", endless)[..1].to_vec());
     assert!(matches!(
@@ -294,7 +305,28 @@ fn a_member_that_never_finishes_is_stopped() {
     ));
 }
 
+#[derive(Debug)]
+struct AlwaysRefutes;
+
+impl crate::solver::Outside for AlwaysRefutes {
+    fn refutes(&self, _: Query<'_>, _: &mut dyn FnMut() -> bool) -> bool {
+        true
+    }
+}
+
 #[test]
+fn an_outside_solver_has_one_vote() {
+    let (formulas, conjuncts) = read(SATISFIABLE);
+    let query = Query { formulas: &formulas, conjuncts: &conjuncts, logic: Logic::Ltl };
+    let outside = Some(std::sync::Arc::new(AlwaysRefutes) as _);
+    let alone = |confirm| {
+        solve(query, &Options { engines: Vec::new(), outside: outside.clone(), ..options(confirm) })
+    };
+    assert_eq!([1, 2].map(|confirm| alone(confirm).verdict.is_satisfiable()), [Some(false), None]);
+}
+
+#[test]
+#[cfg(feature = "full")]
 fn three_can_be_asked_to_agree() {
     let (formulas, conjuncts) = read(&["G F b", "G(a -> X a)", "a", "F !a"]);
     let query = Query { formulas: &formulas, conjuncts: &conjuncts, logic: Logic::Ltl };

@@ -13,6 +13,8 @@ use table::{Edge, FALSE, TRUE, Table};
 
 /// Work for one step of an operation, which is mostly a cache miss.
 const STEP: usize = 3;
+/// Nodes at which garbage is first collected. Tests get there on small inputs.
+const FIRST_COLLECTION: usize = if cfg!(test) { 1 << 6 } else { 1 << 16 };
 /// Tags in the cache, above every edge.
 const AND: u32 = u32::MAX;
 const SHIFT_UP: u32 = u32::MAX - 1;
@@ -60,7 +62,13 @@ pub(crate) struct Bdds<'a, 'b> {
 
 impl<'a, 'b> Bdds<'a, 'b> {
     pub fn new(meter: &'a mut Meter<'b>) -> Self {
-        Self { table: Table::new(), meter, roots: Vec::new(), threshold: 1 << 16, counted: 0 }
+        Self {
+            table: Table::new(),
+            meter,
+            roots: Vec::new(),
+            threshold: FIRST_COLLECTION,
+            counted: 0,
+        }
     }
 
     /// The conjunction of variables with these values.

@@ -99,7 +99,8 @@ impl Default for Sparse {
             core: Vec::new(),
             temporaries: Vec::new(),
             learnt: 0,
-            learnt_limit: 2000,
+            // Tests reach the clean-up on small inputs.
+            learnt_limit: if cfg!(test) { 20 } else { 2000 },
             tidy_words: 0,
             marked: Vec::new(),
             scratch: Vec::new(),

@@ -3,12 +3,19 @@
 //! A *cube* is a set of facts about one step. It is *dead* if no step of a trace of the query has
 //! all its facts.
 
+#[cfg(feature = "full")]
+mod file;
+
+#[cfg(feature = "full")]
+pub use file::Unreadable;
+
 use crate::formula::{Formula, Term};
 
 /// A subformula, seen from `elapsed` steps into its interval or shift.
 ///
 /// `F[2,5] p` after 3 steps is `F[0,2] p`, and `Y[4] p` after 3 is `Y p`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "full", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Part {
     pub formula: Formula,
     pub elapsed: u32,
@@ -22,6 +29,7 @@ impl From<Formula> for Part {
 
 /// Something that is true or false at each step of a trace.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "full", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Fact {
     /// The part has this truth value.
     Is(Part, bool),
@@ -40,6 +48,7 @@ pub(crate) enum Fact {
 /// Every step that is in one of `cubes` has a next step, which is in a cube of an earlier lemma, or
 /// else is in one of `cubes` again and is reached by waiting.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "full", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Lemma {
     pub cubes: Vec<Vec<Fact>>,
     pub waiting: Option<Wait>,
@@ -47,6 +56,7 @@ pub(crate) struct Lemma {
 
 /// What a trace cannot do for ever.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "full", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Wait {
     /// Put off the eventuality in this unbounded future operator, or in its negation.
     For(Formula),
@@ -59,6 +69,7 @@ pub(crate) enum Wait {
 /// The step after the event is in the first cube. A step in a cube has the event or is followed by
 /// a step in the next cube, and one in the last cube has the event.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "full", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Timer {
     pub event: Fact,
     pub cubes: Vec<Vec<Fact>>,
@@ -75,6 +86,7 @@ pub(crate) const END: Point = 1;
 
 /// `formula` has the value `truth` at `point`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "full", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Claim {
     pub point: Point,
     pub formula: Formula,
@@ -83,6 +95,7 @@ pub(crate) struct Claim {
 
 /// Point `to` is at least `steps` after point `from`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "full", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Gap {
     pub from: Point,
     pub to: Point,
@@ -91,6 +104,7 @@ pub(crate) struct Gap {
 
 /// Something that is true of the points of every trace.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "full", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Inference {
     /// Introduces the first point at which the claim's operator stops, if it does.
     Stop(Claim),
@@ -109,6 +123,7 @@ pub(crate) enum Inference {
 /// `invariants` are facts that hold at step 0 and pass from each step to the next. The rest of the
 /// proof assumes them.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "full", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Proof {
     /// The lemmas show, one after another, that cubes are dead.
     Lemmas {
