@@ -38,7 +38,7 @@ impl<'a> Chance<'a> {
         let any = atoms.iter().fold(recorded.layout.nowhere(), |any, atom| &any | atom);
         let is_events = atoms.len() > 2
             && any == *recorded.layout.steps()
-            && any.count() == atoms.iter().map(|it| it.count()).sum();
+            && any.count() == atoms.iter().map(|it| it.count()).sum::<usize>();
         let sources: Vec<usize> =
             propositions.signals.iter().map(|it| if is_events { 0 } else { it.index() }).collect();
         let together: Vec<&[&Bits]> = sources
