@@ -54,6 +54,10 @@ impl Console {
         }
     }
 
+    pub fn is_json(&self) -> bool {
+        self.format == Format::Json
+    }
+
     /// Makes the exit status at least `status`.
     pub fn raise(&mut self, status: Status) {
         self.status = self.status.max(status);

@@ -18,6 +18,8 @@ mod generate;
 mod git;
 mod init;
 mod load;
+mod logs;
+mod monitor;
 mod outside;
 mod patterns;
 mod question;
@@ -81,7 +83,8 @@ enum Command {
     Patterns(patterns::Command),
     /// Say what a change to a spec means: equivalent, stronger, weaker or incomparable
     Diff(diff::Args),
-
+    /// Check recorded traces against a spec: CSV, JSON Lines or VCD
+    Monitor(monitor::Args),
     /// Write formulas for testing solvers, and benchmarks for testing monitors
     #[command(subcommand)]
     Generate(generate::Command),
@@ -113,6 +116,7 @@ fn main() -> ExitCode {
         Command::Solve(args) => solve::run(args, &mut console),
         Command::Patterns(command) => patterns::run(command, &mut console),
         Command::Diff(args) => diff::run(args, &mut console),
+        Command::Monitor(args) => monitor::run(args, &mut console),
         Command::Generate(command) => generate::run(command, &mut console),
         Command::Explain(args) => explain::run(args, &mut console),
         Command::Conflicts(args) => conflicts::run(args, &mut console),

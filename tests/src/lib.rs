@@ -1,1 +1,3 @@
 //! Drives the binary and the macros as a user does.
+
+pub mod lock;

@@ -1,4 +1,6 @@
-//! `generate`: formulas for testing solvers.
+//! `generate`: formulas for testing solvers, and benchmarks for testing monitors.
+
+mod benchmark;
 
 use std::num::NonZeroU32;
 use std::ops::RangeInclusive;
@@ -38,6 +40,8 @@ pub enum Command {
         #[command(flatten)]
         output: Output,
     },
+    /// A formula, a trace and the verdict at each step, for testing a monitor
+    Benchmark(benchmark::Args),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -105,6 +109,7 @@ pub struct Output {
 
 pub fn run(command: &Command, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
     match command {
+        Command::Benchmark(args) => benchmark::run(args, console)?,
         Command::Random { shape, output } => {
             let random =
                 shape.random(if output.syntax == Syntax::Mltl { Kind::Mltl } else { Kind::Ltl });

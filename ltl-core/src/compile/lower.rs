@@ -8,7 +8,7 @@ use crate::syntax::print_excerpt;
 
 /// Which formulas have temporal operators in them.
 #[derive(Default)]
-pub(super) struct Tenses {
+pub(crate) struct Tenses {
     /// Those that have, each with whether one looks ahead without bound.
     temporal: FxHashMap<Formula, bool>,
 }
@@ -45,7 +45,7 @@ impl Tenses {
 }
 
 #[derive(Default)]
-pub(super) struct Lowered {
+pub(crate) struct Lowered {
     pub nodes: Vec<Node>,
     pub sources: Vec<String>,
     /// By bit of the letter.

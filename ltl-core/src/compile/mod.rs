@@ -2,9 +2,13 @@
 
 mod alphabet;
 pub mod circuit;
-mod lower;
+#[cfg(feature = "full")]
+mod interpret;
+pub(crate) mod lower;
 mod outlook;
 mod tabulate;
+#[cfg(all(test, feature = "full"))]
+mod tests;
 
 pub use bumpalo::Bump as Arena;
 use rustc_hash::FxHashSet;
@@ -17,6 +21,8 @@ use crate::spec::{Origin, Property, Role, Span, Spec};
 use crate::syntax::{is_helper, print_excerpt};
 use alphabet::Alphabets;
 use circuit::Circuit;
+#[cfg(feature = "full")]
+pub use interpret::Interpreter;
 use lower::{Lowered, Tenses};
 
 /// The most transitions that a table has.
@@ -61,10 +67,24 @@ pub fn compile<'a>(
     max_transitions: usize,
     arena: &'a Arena,
 ) -> Compiled<'a> {
+    build(spec, sources, Some(max_transitions), arena)
+}
+
+/// Compiles each assumption and requirement to one part with no table, and watches no trigger.
+pub fn compile_whole<'a>(spec: &Spec, sources: &dyn Sources, arena: &'a Arena) -> Compiled<'a> {
+    build(spec, sources, None, arena)
+}
+
+fn build<'a>(
+    spec: &Spec,
+    sources: &dyn Sources,
+    max_transitions: Option<usize>,
+    arena: &'a Arena,
+) -> Compiled<'a> {
     let mut compiler = Compiler {
         formulas: spec.formulas.clone(),
         arena,
-        max_transitions: max_transitions.min(MAX_TRANSITIONS),
+        max_transitions: max_transitions.unwrap_or(0).min(MAX_TRANSITIONS),
         tenses: Tenses::default(),
         alphabets: Alphabets::default(),
         parts: Vec::new(),
@@ -73,8 +93,13 @@ pub fn compile<'a>(
     let mut clauses = Vec::new();
     for property in &spec.properties {
         if matches!(property.role, Role::Assume | Role::Require) {
-            compiler.clause(clauses.len(), property.formula, spec.logic);
-            compiler.triggers(clauses.len(), property, sources);
+            if max_transitions.is_some() {
+                compiler.clause(clauses.len(), property.formula, spec.logic);
+                compiler.triggers(clauses.len(), property, sources);
+            } else {
+                let part = compiler.part(clauses.len(), property.formula, spec.logic);
+                compiler.add(part);
+            }
             let signals = spec.formulas.support(&[property.formula]);
             clauses.push(Clause {
                 name: arena.alloc_str(&property.name),

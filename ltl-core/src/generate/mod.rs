@@ -1,10 +1,12 @@
-//! Formulas for testing solvers: seeded random ones, and families whose verdict is known.
+//! Formulas for testing solvers, and traces with verdicts for testing monitors.
 //!
 //! Atoms are `a0`, `a1` and so on, which every syntax can write.
 
+mod benchmark;
 mod family;
 mod random;
 
+pub use benchmark::{Aim, Benchmark, BenchmarkError, Method};
 pub use family::Family;
 pub use random::Random;
 

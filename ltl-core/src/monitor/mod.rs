@@ -17,6 +17,8 @@ pub mod reading;
 mod report;
 #[cfg(feature = "std")]
 mod run;
+#[cfg(feature = "std")]
+mod stream;
 mod table;
 #[cfg(feature = "std")]
 mod watch;
@@ -27,6 +29,8 @@ use reading::Misreading;
 pub use report::{Cause, Fault, Moment, Report, Standing};
 #[cfg(feature = "std")]
 pub use run::Run;
+#[cfg(feature = "std")]
+pub use stream::{Stream, Stretch};
 pub use table::TableMonitor;
 #[cfg(feature = "std")]
 pub use watch::{Monitor, TestResult};

@@ -32,6 +32,12 @@ pub(crate) struct Remainder {
 }
 
 impl Remainder {
+    /// With the same past and no obligation. If it is to `start`, its next step calls for the formula.
+    #[cfg(feature = "full")]
+    pub fn fork(&self, start: bool) -> Self {
+        Self { has_started: !start, past: self.past.clone(), ..Self::default() }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.has_started && self.standing.is_empty() && self.obligations.is_empty()
     }

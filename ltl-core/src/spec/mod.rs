@@ -42,11 +42,46 @@ pub struct Spec {
 }
 
 impl Spec {
+    /// A spec that only requires these formulas, each after its name and before its place.
+    pub fn of_formulas(
+        name: &str,
+        formulas: Formulas,
+        logic: Logic,
+        required: impl IntoIterator<Item = (String, Formula, Span)>,
+    ) -> Self {
+        let properties = required.into_iter().map(|(name, formula, span)| Property {
+            name,
+            name_span: span,
+            role: Role::Require,
+            formula,
+            span,
+            text: None,
+            priority: 0,
+            levels: Vec::new(),
+            occurrences: Vec::new(),
+            triggers: Vec::new(),
+            patterns: Vec::new(),
+        });
+        Self {
+            name: name.to_owned(),
+            logic,
+            scope: Scope::of(&formulas, logic),
+            formulas,
+            properties: properties.collect(),
+            declared: Vec::new(),
+            levels: Vec::new(),
+            snapshot: false,
+        }
+    }
+
+    /// The declaration of `signal`, or of its array.
+    pub fn declaration(&self, signal: SignalId) -> Option<&Declared> {
+        self.declared.get(self.declared.partition_point(|it| it.signals.last() < Some(&signal)))
+    }
+
     /// Where `signal` is declared or, if it is not, first used.
     pub fn signal_span(&self, signal: SignalId) -> Option<Span> {
-        let place =
-            self.declared.partition_point(|declared| declared.signals.last() < Some(&signal));
-        if let Some(declared) = self.declared.get(place) {
+        if let Some(declared) = self.declaration(signal) {
             return Some(declared.span);
         }
         let parts = self.properties.iter().flat_map(|property| &property.occurrences);

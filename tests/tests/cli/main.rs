@@ -11,6 +11,7 @@ mod docs;
 mod explain;
 mod formulas;
 mod fuzz;
+mod monitor;
 mod repair;
 mod solve;
 mod spec_snapshots;

@@ -1,3 +1,4 @@
 //! `ltl!` and `#[monitored]`, as a user's crate meets them.
 
+mod lock;
 mod monitors;
