@@ -1,7 +1,8 @@
 //! Traces known to satisfy a spec's premises, and new ones made by changing a few of their signals.
 //!
-//! Invariant: the evaluator has found every premise true on each trace kept here. A premise is not
-//! evaluated again on a trace of the same shape that agrees with a kept one on all its signals.
+//! A query's cost follows what it changes, not the size of the spec. Invariant: the evaluator has
+//! found every part true on each [`Base`], but for its `broken` ones. A part is not evaluated again
+//! on a trace of the same shape that agrees with a base on all the part's signals.
 
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -13,9 +14,13 @@ use crate::formula::{Connective, Formula, Formulas, Node, SignalId};
 use crate::trace::Trace;
 
 /// Only the latest witnesses are tried, since neighbouring queries are alike and others are not.
-const RECENT: usize = 6;
+const RECENT: usize = 32;
 /// With so few parts, leaving some out saves less than a second round costs.
 const FEW_PARTS: usize = 8;
+/// What a change to a signal with more readers than this breaks is worth remembering.
+const FEW_READERS: usize = 64;
+/// A witness becomes a base if it was solved for one signal in this many, which pays for the copy.
+const SHARE: usize = 8;
 /// What evaluating a node costs, in the solver's units of work.
 const WORK_PER_NODE: u64 = 10;
 
@@ -24,12 +29,60 @@ pub(super) struct Models {
     parts: Vec<Part>,
     /// The parts that mention each signal.
     readers: FxHashMap<SignalId, Vec<usize>>,
-    recent: VecDeque<Rc<Trace>>,
-    /// The latest trace with each length and loop.
-    by_shape: FxHashMap<(u64, Option<u64>), Rc<Trace>>,
-    /// The parts that the last trace was solved for.
-    last_parts: Vec<usize>,
+    recent: VecDeque<Model>,
+    /// By length and loop.
+    bases: FxHashMap<(u64, Option<u64>), Base>,
+    /// The signals of the last goal that was solved for, and the parts that it took.
+    last: (Vec<SignalId>, Vec<usize>),
     evaluated_nodes: u64,
+}
+
+/// A trace of the premises: `top` for the `solved` signals, and `base` for the others.
+#[derive(Clone)]
+pub(super) struct Model {
+    base: Rc<Trace>,
+    top: Rc<Trace>,
+    /// Sorted.
+    solved: Rc<[SignalId]>,
+}
+
+impl Model {
+    pub fn whole(trace: &Rc<Trace>) -> Self {
+        Self { base: Rc::clone(trace), top: Rc::clone(trace), solved: Rc::default() }
+    }
+
+    pub fn trace(&self, formulas: &Formulas) -> Rc<Trace> {
+        if Rc::ptr_eq(&self.base, &self.top) {
+            return Rc::clone(&self.base);
+        }
+        Rc::new(self.over(formulas.signals().map(|(id, _)| id)))
+    }
+
+    /// The trace of `signals` alone, in the shape of `top`. A shorter base holds its last step.
+    fn over(&self, signals: impl IntoIterator<Item = SignalId>) -> Trace {
+        let mut changes = Vec::new();
+        for signal in signals {
+            let from =
+                if self.solved.binary_search(&signal).is_ok() { &self.top } else { &self.base };
+            changes.extend(from.changes(signal).iter().map(|it| (it.step, signal, it.level)));
+        }
+        changes.sort_unstable();
+        let mut trace = Trace::new();
+        for (step, signal, level) in changes.into_iter().take_while(|it| it.0 < self.top.steps()) {
+            trace.push(step - trace.steps());
+            trace.set(signal, level);
+        }
+        trace.push(self.top.steps() - trace.steps());
+        self.top.loop_start().into_iter().for_each(|start| trace.loop_back_to(start));
+        trace
+    }
+}
+
+struct Base {
+    trace: Rc<Trace>,
+    broken: Vec<usize>,
+    /// The readers of a signal that fail when it alone has these steps and levels instead.
+    effects: FxHashMap<(SignalId, Vec<(u64, u64)>), Vec<usize>>,
 }
 
 /// A conjunct of a premise.
@@ -83,29 +136,49 @@ impl Models {
 
     /// Keeps `trace`, which satisfies every premise.
     pub fn remember(&mut self, trace: &Rc<Trace>) {
-        self.recent.push_front(Rc::clone(trace));
+        self.set_base(Rc::clone(trace), Vec::new());
+        self.note(Model::whole(trace));
+    }
+
+    fn set_base(&mut self, trace: Rc<Trace>, broken: Vec<usize>) {
+        self.bases.insert(shape(&trace), Base { trace, broken, effects: FxHashMap::default() });
+    }
+
+    fn note(&mut self, model: Model) {
+        self.recent.push_front(model);
         self.recent.truncate(RECENT);
-        self.by_shape.insert(shape(trace), Rc::clone(trace));
     }
 
-    /// A recent trace on which `goal` holds.
-    pub fn satisfying(&mut self, formulas: &Formulas, goal: Formula) -> Option<Rc<Trace>> {
-        let at = self.recent.iter().position(|trace| holds(formulas, goal, trace) == Ok(true))?;
-        let trace = self.recent.remove(at)?;
-        self.remember(&trace);
-        Some(trace)
+    /// A recent trace on which `goal`, which has these `signals`, holds.
+    pub fn satisfying(
+        &mut self,
+        formulas: &Formulas,
+        goal: Formula,
+        signals: &[SignalId],
+    ) -> Option<Model> {
+        let fits =
+            |model: &Model| holds(formulas, goal, &model.over(signals.iter().copied())) == Ok(true);
+        let is_related = |model: &Model| {
+            model.solved.is_empty()
+                || signals.iter().any(|it| model.solved.binary_search(it).is_ok())
+        };
+        let at = self.recent.iter().position(|model| is_related(model) && fits(model))?;
+        let model = self.recent.remove(at)?;
+        self.note(model.clone());
+        Some(model)
     }
 
-    /// The parts to solve `goal` with at first; `None` if it is better to take them all.
-    pub fn first_guess(&self, formulas: &Formulas, goal: Formula) -> Option<Vec<usize>> {
+    /// The parts to solve a goal over `signals` with at first; `None` if it is better to take all.
+    pub fn first_guess(&self, signals: &[SignalId]) -> Option<Vec<usize>> {
         if self.recent.is_empty() || self.parts.len() <= FEW_PARTS {
             return None;
         }
-        let signals = formulas.support(&[goal]);
-        let within = |&part: &usize| {
-            self.parts[part].signals.iter().all(|signal| signals.binary_search(signal).is_ok())
-        };
-        Some(self.last_parts.iter().copied().filter(within).collect())
+        let (last_signals, last_parts) = &self.last;
+        let is_shared = |signal: &SignalId| signals.binary_search(signal).is_ok();
+        let shared = last_signals.iter().filter(|it| is_shared(it)).count();
+        let is_alike = 3 * shared >= signals.len().max(last_signals.len());
+        let is_likely = |&part: &usize| is_alike || self.parts[part].signals.iter().all(is_shared);
+        Some(last_parts.iter().copied().filter(is_likely).collect())
     }
 
     /// Each of `parts`, after the property that it belongs to.
@@ -114,72 +187,102 @@ impl Models {
         parts.iter().filter_map(owned).collect()
     }
 
-    /// Fills in `partial`, a trace of `goal` and `parts`, from a kept trace. Gives the result if it
-    /// satisfies every premise, and otherwise the parts that it breaks.
+    /// Fills in `top`, a trace of `parts` and of a goal over `signals`, from a base. Gives the
+    /// result if it satisfies every premise, and otherwise the parts that it breaks.
     pub fn complete(
         &mut self,
         formulas: &Formulas,
-        goal: Formula,
+        signals: &[SignalId],
         parts: &[usize],
         left_out: &[usize],
-        partial: &Trace,
-    ) -> Result<Rc<Trace>, Vec<usize>> {
-        let mut solved = formulas.support(&[goal]);
-        solved.extend(parts.iter().flat_map(|&part| &self.parts[part].signals));
-        solved.sort_unstable();
-        solved.dedup();
-        let base = self.by_shape.get(&shape(partial));
-        let mut doubtful: Vec<usize> = match base {
-            Some(base) => {
-                let changed = solved.iter().filter(|&&s| base.changes(s) != partial.changes(s));
-                changed.filter_map(|signal| self.readers.get(signal)).flatten().copied().collect()
+        top: Rc<Trace>,
+    ) -> Result<Model, Vec<usize>> {
+        let solved = self.signals_of(parts, signals).into();
+        let model = Model { base: self.base_for(formulas, &top), top, solved };
+        let mut doubtful = self.doubtful(formulas, &model);
+        let given: FxHashSet<&usize> = parts.iter().collect();
+        doubtful.retain(|part| !given.contains(part) && self.owner(*part, left_out).is_some());
+        let broken = self.broken(formulas, doubtful, &model);
+        if !broken.is_empty() {
+            return Err(broken);
+        }
+        self.last = (signals.to_vec(), parts.to_vec());
+        if left_out.is_empty() {
+            let is_repair = !self.bases[&shape(&model.top)].broken.is_empty();
+            if is_repair || model.solved.len() * SHARE >= self.readers.len() {
+                self.set_base(model.trace(formulas), Vec::new());
             }
-            None => (0..self.parts.len()).collect(),
-        };
+            self.note(model.clone());
+        }
+        Ok(model)
+    }
+
+    /// The base with the shape of `top`. A new one is cut from the shortest so far.
+    fn base_for(&mut self, formulas: &Formulas, top: &Rc<Trace>) -> Rc<Trace> {
+        if !self.bases.contains_key(&shape(top)) {
+            let shortest =
+                self.bases.iter().min_by_key(|(shape, base)| (base.broken.len(), **shape));
+            let base = shortest.map(|(_, base)| Rc::clone(&base.trace)).unwrap_or_default();
+            let cut = Model { base, top: Rc::clone(top), solved: Rc::default() };
+            let broken = self.broken(formulas, (0..self.parts.len()).collect(), &cut);
+            self.set_base(cut.trace(formulas), broken);
+        }
+        Rc::clone(&self.bases[&shape(top)].trace)
+    }
+
+    /// The parts that are not known to hold on `model`.
+    fn doubtful(&mut self, formulas: &Formulas, model: &Model) -> Vec<usize> {
+        let mut changed = model.solved.to_vec();
+        changed.retain(|it| {
+            self.readers.contains_key(it) && model.base.changes(*it) != model.top.changes(*it)
+        });
+        changed.sort_by_key(|signal| self.readers[signal].len());
+        let widest = changed.pop_if(|signal| self.readers[signal].len() > FEW_READERS);
+        let mut doubtful = widest.map_or(Vec::new(), |signal| self.effect(formulas, model, signal));
+        doubtful.extend(changed.iter().flat_map(|signal| &self.readers[signal]));
+        doubtful.extend(&self.bases[&shape(&model.top)].broken);
         doubtful.sort_unstable();
         doubtful.dedup();
-        doubtful.retain(|part| !parts.contains(part) && self.owner(*part, left_out).is_some());
-        let trace = overlay(formulas, partial, &solved, base.unwrap_or(&self.recent[0]));
+        doubtful
+    }
 
-        let roots: Vec<_> = doubtful.iter().map(|&part| self.parts[part].formula).collect();
-        self.evaluated_nodes += doubtful.iter().map(|&part| self.parts[part].nodes).sum::<u64>();
-        if let Ok(evaluation) = Evaluation::new(formulas, &roots, &trace) {
-            doubtful.retain(|&part| evaluation.at(self.parts[part].formula, 0) != Some(true));
+    /// The readers of `signal` that fail if, of all that `model` changes in its base, only it does.
+    fn effect(&mut self, formulas: &Formulas, model: &Model, signal: SignalId) -> Vec<usize> {
+        let key =
+            (signal, model.top.changes(signal).iter().map(|it| (it.step, it.level)).collect());
+        if let Some(known) = self.bases[&shape(&model.top)].effects.get(&key) {
+            return known.clone();
         }
-        if !doubtful.is_empty() {
-            return Err(doubtful);
+        let alone = Model { solved: [signal].into(), ..model.clone() };
+        let broken = self.broken(formulas, self.readers[&signal].clone(), &alone);
+        self.bases
+            .entry(shape(&model.top))
+            .and_modify(|base| drop(base.effects.insert(key, broken.clone())));
+        broken
+    }
+
+    /// Those of `parts` that the evaluator does not find true on `model`.
+    fn broken(&mut self, formulas: &Formulas, mut parts: Vec<usize>, model: &Model) -> Vec<usize> {
+        let roots: Vec<_> = parts.iter().map(|&part| self.parts[part].formula).collect();
+        self.evaluated_nodes += parts.iter().map(|&part| self.parts[part].nodes).sum::<u64>();
+        if let Ok(evaluation) =
+            Evaluation::new(formulas, &roots, &model.over(self.signals_of(&parts, &[])))
+        {
+            parts.retain(|&part| evaluation.at(self.parts[part].formula, 0) != Some(true));
         }
-        let trace = Rc::new(trace);
-        if left_out.is_empty() {
-            self.remember(&trace);
-            self.last_parts = parts.to_vec();
-        }
-        Ok(trace)
+        parts
+    }
+
+    /// Those of `parts`, and `more`, sorted.
+    fn signals_of(&self, parts: &[usize], more: &[SignalId]) -> Vec<SignalId> {
+        let own = parts.iter().flat_map(|&part| &self.parts[part].signals);
+        let mut signals: Vec<SignalId> = own.chain(more).copied().collect();
+        signals.sort_unstable();
+        signals.dedup();
+        signals
     }
 }
 
 fn shape(trace: &Trace) -> (u64, Option<u64>) {
     (trace.steps(), trace.loop_start())
-}
-
-/// The shape of `top` and its values for `signals`, which are sorted; the rest from `base`, whose
-/// last step is held if it is shorter.
-fn overlay(formulas: &Formulas, top: &Trace, signals: &[SignalId], base: &Trace) -> Trace {
-    let mut changes = Vec::new();
-    for (signal, _) in formulas.signals() {
-        let from = if signals.binary_search(&signal).is_ok() { top } else { base };
-        changes
-            .extend(from.changes(signal).iter().map(|change| (change.step, signal, change.level)));
-    }
-    changes.sort_unstable();
-    let mut trace = Trace::new();
-    for (step, signal, level) in changes.into_iter().take_while(|change| change.0 < top.steps()) {
-        trace.push(step - trace.steps());
-        trace.set(signal, level);
-    }
-    trace.push(top.steps() - trace.steps());
-    if let Some(start) = top.loop_start() {
-        trace.loop_back_to(start);
-    }
-    trace
 }

@@ -8,10 +8,10 @@ use std::time::Instant;
 
 use rustc_hash::FxHashMap;
 
-use super::models::Models;
+use super::models::{Model, Models};
 use super::{Budget, Bug};
 use crate::evaluate::Evaluation;
-use crate::formula::{Formula, Formulas, Logic};
+use crate::formula::{Formula, Formulas, Logic, SignalId};
 use crate::solver::{self, Limit, Options, Query, Verdict};
 use crate::trace::Trace;
 
@@ -26,6 +26,9 @@ pub(crate) enum Answer {
     Unsat(Core),
     Unknown(Limit),
 }
+
+/// A trace of the premises and whether a race found it, or else the answer.
+type Search = Result<(Model, bool), Answer>;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Witness {
@@ -106,51 +109,69 @@ impl Prover {
     }
 
     /// Can `goal` hold with all the premises?
-    ///
-    /// Earlier witnesses are tried first. Then the solver gets the goal with only those parts of
-    /// the premises that its traces turn out to break, as in counterexample-guided refinement.
     pub fn allows(&mut self, goal: Formula) -> Answer {
-        if !self.budget.reuse {
-            return self.allows_without(goal, &[]);
+        match self.search(goal, &[]) {
+            Ok((model, raced)) => {
+                Answer::Sat(Witness { trace: model.trace(&self.formulas), raced })
+            }
+            Err(answer) => answer,
         }
-        if let Some(core) = self.refuted.get(&goal) {
-            return Answer::Unsat(core.clone());
+    }
+
+    /// What rules out `goal` among the premises other than `left_out`, if anything does. This is
+    /// cheaper than [`Self::allows`], as no whole trace is put together.
+    pub fn rules_out(&mut self, goal: Formula, left_out: &[usize]) -> Result<Option<Core>, Limit> {
+        match self.search(goal, left_out) {
+            Ok(_) | Err(Answer::Sat(_)) => Ok(None),
+            Err(Answer::Unsat(core)) => Ok(Some(core)),
+            Err(Answer::Unknown(limit)) => Err(limit),
         }
-        if let Some(trace) = self.models.satisfying(&self.formulas, goal) {
-            return Answer::Sat(Witness { trace, raced: false });
+    }
+
+    /// Earlier answers are tried first. Then the solver gets the goal with only those parts of the
+    /// premises that its traces turn out to break, as in counterexample-guided refinement.
+    fn search(&mut self, goal: Formula, left_out: &[usize]) -> Search {
+        let (signals, reuses) = (self.formulas.support(&[goal]), self.budget.reuse);
+        if reuses && left_out.is_empty() {
+            if let Some(core) = self.refuted.get(&goal) {
+                return Err(Answer::Unsat(core.clone()));
+            } else if let Some(model) = self.models.satisfying(&self.formulas, goal, &signals) {
+                return Ok((model, false));
+            }
         }
-        let answer = self.refine(goal, &[]).unwrap_or_else(|| {
-            let answer = self.ask(Some(goal), &self.premises.clone());
-            self.remember(&answer);
-            answer
-        });
-        if let Answer::Unsat(core) = &answer {
+        let found =
+            reuses.then(|| self.refine(goal, &signals, left_out)).flatten().unwrap_or_else(|| {
+                let mut kept = self.premises.clone();
+                kept.retain(|premise| !left_out.contains(premise));
+                let answer = self.ask(Some(goal), &kept);
+                if left_out.is_empty() {
+                    self.remember(&answer);
+                }
+                let Answer::Sat(Witness { trace, raced }) = answer else { return Err(answer) };
+                Ok((Model::whole(&trace), raced))
+            });
+        if let (Err(Answer::Unsat(core)), []) = (&found, left_out) {
             self.refuted.insert(goal, core.clone());
         }
-        answer
+        found
     }
 
-    /// Can `goal` hold with the premises other than `left_out`?
-    pub fn allows_without(&mut self, goal: Formula, left_out: &[usize]) -> Answer {
-        self.refine(goal, left_out).unwrap_or_else(|| {
-            let mut kept = self.premises.clone();
-            kept.retain(|premise| !left_out.contains(premise));
-            self.ask(Some(goal), &kept)
-        })
-    }
-
-    fn refine(&mut self, goal: Formula, left_out: &[usize]) -> Option<Answer> {
-        let mut parts =
-            self.models.first_guess(&self.formulas, goal).filter(|_| self.budget.reuse)?;
+    fn refine(
+        &mut self,
+        goal: Formula,
+        signals: &[SignalId],
+        left_out: &[usize],
+    ) -> Option<Search> {
+        let mut parts = self.models.first_guess(signals)?;
         for _ in 0..MAX_ROUNDS {
             let given = self.models.conjuncts(&parts, left_out);
             let witness = match self.decide(Some(goal), &given, Effort::NoRace) {
                 Answer::Sat(witness) => witness,
-                Answer::Unsat(core) => return Some(Answer::Unsat(core)),
                 Answer::Unknown(_) => return None,
+                refuted => return Some(Err(refuted)),
             };
-            match self.models.complete(&self.formulas, goal, &parts, left_out, &witness.trace) {
-                Ok(trace) => return Some(Answer::Sat(Witness { trace, raced: false })),
+            match self.models.complete(&self.formulas, signals, &parts, left_out, witness.trace) {
+                Ok(model) => return Some(Ok((model, false))),
                 Err(broken) => parts.extend(broken),
             }
         }

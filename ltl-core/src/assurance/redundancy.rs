@@ -77,11 +77,11 @@ impl Checker<'_> {
         alike.retain(|other| pending.by_formula.contains_key(other));
         alike.truncate(MAX_COMPARED);
         loop {
-            let core = match self.prover.allows_without(failure, &[class, &unusable[..]].concat()) {
-                Answer::Sat(_) => return Ok(None),
-                Answer::Unknown(limit) => return Err(limit),
-                Answer::Unsat(core) => self.prover.shrink(Some(failure), core),
+            let Some(core) = self.prover.rules_out(failure, &[class, &unusable[..]].concat())?
+            else {
+                return Ok(None);
             };
+            let core = self.prover.shrink(Some(failure), core);
             if let [only] = core.properties[..] {
                 alike.push(spec.properties[only].formula);
             }

@@ -28,14 +28,16 @@ impl Checker<'_> {
             let signals = spec.formulas.support(&[spec.properties[premise].formula]);
             signals.into_iter().for_each(|signal| readers.entry(signal).or_default().push(premise));
         }
-        let mut found = Vec::new();
+        let (anything, mut usual, mut found) =
+            (self.prover.formulas.constant(true), None, Vec::new());
         for (signal, readers) in readers {
             let strictest =
                 readers.iter().copied().max_by_key(|&p| self.level(Lint::ConstantSignal, p));
             let Some(reader) = strictest.filter(|&p| self.begin(&[Lint::ConstantSignal], p)) else {
                 continue;
             };
-            match self.stuck(signal, &readers) {
+            let usual = usual.get_or_insert_with(|| self.prover.allows(anything));
+            match self.stuck(signal, &readers, usual) {
                 Ok(stuck) => found.extend(stuck),
                 Err(limit) => self.give_up(Lint::ConstantSignal, reader, limit),
             }
@@ -51,12 +53,17 @@ impl Checker<'_> {
         groups.into_iter().for_each(|((level, _), group)| self.report_stuck(level, &group));
     }
 
-    fn stuck(&mut self, signal: SignalId, readers: &[usize]) -> Result<Vec<Stuck>, Limit> {
+    /// `usual` is the answer to whether the spec has a trace at all.
+    fn stuck(
+        &mut self,
+        signal: SignalId,
+        readers: &[usize],
+        usual: &Answer,
+    ) -> Result<Vec<Stuck>, Limit> {
         let domain = &self.spec.formulas[signal].domain;
-        let anything = self.prover.formulas.constant(true);
-        let usual = match self.prover.allows(anything) {
+        let usual = match usual {
             Answer::Sat(witness) if domain.top_level() > 0 => witness.trace.level(signal, 0),
-            Answer::Unknown(limit) => return Err(limit),
+            Answer::Unknown(limit) => return Err(*limit),
             _ => return Ok(Vec::new()),
         };
         let values =
@@ -66,11 +73,7 @@ impl Checker<'_> {
         for (level, is) in [(usual, false)].into_iter().chain(others) {
             let event = has_level(&mut self.prover.formulas, signal, level, is);
             let goal = self.prover.formulas.eventually(event);
-            let core = match self.prover.allows(goal) {
-                Answer::Sat(_) => continue,
-                Answer::Unknown(limit) => return Err(limit),
-                Answer::Unsat(core) => core,
-            };
+            let Some(core) = self.prover.rules_out(goal, &[])? else { continue };
             if !self.is_intended(goal, readers)
                 && !self.is_explained(Lint::ConstantSignal, goal, readers)
             {

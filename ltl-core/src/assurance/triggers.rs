@@ -4,7 +4,7 @@ use super::Lint;
 use super::checker::Checker;
 use super::idle::Idle;
 use super::parts::{Parts, Trigger};
-use super::prover::Answer;
+
 use crate::solver::Limit;
 use crate::spec::Role;
 
@@ -44,20 +44,16 @@ impl Checker<'_> {
                 }
                 self.prover.exhausted().map_or(Ok(()), Err)?;
                 let fires = parts.reached(&mut self.prover.formulas, part, event);
-                match self.prover.allows(fires) {
-                    Answer::Sat(_) => drop(live.insert(span)),
-                    Answer::Unknown(limit) => return Err(limit),
-                    Answer::Unsat(core) => {
-                        let member = parts.siblings(part).next().map(|_| event);
-                        dead.push(Idle {
-                            property,
-                            span,
-                            member,
-                            core: self.prover.shrink(Some(fires), core),
-                        });
-                        silenced[part] = true;
-                    }
-                }
+                let Some(core) = self.prover.rules_out(fires, &[])? else {
+                    live.insert(span);
+                    continue;
+                };
+                let (member, core) = (
+                    parts.siblings(part).next().map(|_| event),
+                    self.prover.shrink(Some(fires), core),
+                );
+                dead.push(Idle { property, span, member, core });
+                silenced[part] = true;
             }
             if silenced[part] {
                 parts.operands(part).for_each(|operand| silenced[operand] = true);

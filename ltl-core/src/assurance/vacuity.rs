@@ -108,11 +108,7 @@ impl Checker<'_> {
         let formulas = &mut self.prover.formulas;
         let variant = subject.parts.hardened(formulas, part, subject.anything);
         let goal = formulas.not(variant);
-        match self.prover.allows(goal) {
-            Answer::Sat(_) => Ok(None),
-            Answer::Unsat(core) => Ok(Some((goal, core))),
-            Answer::Unknown(limit) => Err(limit),
-        }
+        Ok(self.prover.rules_out(goal, &[])?.map(|core| (goal, core)))
     }
 }
 
