@@ -17,7 +17,7 @@ use crate::discover::Selection;
 use crate::flags::{LevelFlags, Limits, Partition};
 use crate::load::{self, Item, Loaded};
 use crate::snapshots::Snapshots;
-use crate::{findings, spec_snapshot, suites};
+use crate::{findings, report, spec_snapshot, suites};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -33,6 +33,9 @@ pub struct Args {
     /// Check only the m-th of n shares of the specs, and of each suite's rows
     #[arg(long, value_name = "M/N", default_value = "1/1")]
     partition: Partition,
+    /// Also write the findings, waveforms and suites as one HTML page
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
     /// Neither read nor write the results under `target/ltlcheck`
     #[arg(long)]
     no_cache: bool,
@@ -61,6 +64,10 @@ pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
     let started = Instant::now();
     load::start_threads(args.limits.jobs)?;
     let mut snapshots = Snapshots::new(args.bless)?;
+    if let Some(path) = &args.report {
+        report::may_replace(path)?;
+        console.keep_cases();
+    }
     let (items, discovery) = load::search(&args.paths, &args.selection)?;
     discovery.errors.iter().for_each(|error| console.report(error));
     let has_work = |item: &Item| matches!(item, Item::Spec(_) | Item::Suite(_) | Item::Broken(_));
@@ -143,6 +150,10 @@ pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
         count(errors, "error", "errors"),
         count(warnings, "warning", "warnings")
     );
+    if let Some(path) = &args.report {
+        let specs: Vec<&Loaded> = specs.iter().map(|(loaded, _)| &**loaded).collect();
+        report::write(path, console.cases(), &specs, &text)?;
+    }
     console.summary("Checked", &text, || {
         json!({
             "reason": "summary", "specs": specs.len(), "properties": properties, "suites": suites.len(),
@@ -185,7 +196,7 @@ fn check(loaded: &Loaded, levels: &[Levels; 2], budget: &Budget, cache: Option<&
     checked
 }
 
-fn no_specs() -> Diagnostic {
+pub fn no_specs() -> Diagnostic {
     Diagnostic::bad_input("no specs found")
         .note("a spec is a TOML file under `specs/`, at the workspace's root or in a package, or an `ltl!` in a package's sources")
         .help("`cargo ltlcheck init` writes a first one".to_owned())

@@ -82,6 +82,16 @@ impl Console {
         }
     }
 
+    /// Keeps all that is reported from now on, whatever the format.
+    pub fn keep_cases(&mut self) {
+        self.cases.get_or_insert_default();
+    }
+
+    /// What has been kept.
+    pub fn cases(&mut self) -> &mut [Case] {
+        self.cases.as_deref_mut().unwrap_or_default()
+    }
+
     /// Prints `diagnostic` and counts it towards the exit status.
     pub fn report(&mut self, diagnostic: &Diagnostic) {
         self.raise(diagnostic.status);

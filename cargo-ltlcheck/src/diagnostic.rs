@@ -33,6 +33,18 @@ pub struct Parts {
     pub notes: Vec<String>,
     pub helps: Vec<String>,
     pub fields: Map<String, Value>,
+    pub figure: Option<Figure>,
+}
+
+/// How to draw the trace in the field `trace`, for a format that can do better than text.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Figure {
+    /// The note that draws it as text.
+    pub note: usize,
+    pub caption: String,
+    /// Indices into the spec's signals and properties.
+    pub signals: Vec<usize>,
+    pub properties: Vec<usize>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -6,7 +6,7 @@ use ltl_core::assurance::{Bug, Evidence, Finding, Lint, waveform};
 use ltl_core::formula::Formulas;
 use ltl_core::syntax::print_trace;
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Figure};
 use crate::load::Loaded;
 use crate::status::Status;
 
@@ -37,6 +37,12 @@ pub fn finding(loaded: &Loaded, finding: &Finding) -> Diagnostic {
     if let Some(evidence) = &finding.evidence {
         let drawn = waveform(&spec.formulas, &evidence.trace, &evidence.signals);
         let text = trace_text(&spec.formulas, evidence);
+        diagnostic.figure = Some(Figure {
+            note: diagnostic.notes.len(),
+            caption: evidence.caption.clone(),
+            signals: evidence.signals.iter().map(|signal| signal.index()).collect(),
+            properties: finding.properties.clone(),
+        });
         diagnostic =
             diagnostic.note(format!("{}:\n{drawn}", evidence.caption)).field("trace", text);
     }

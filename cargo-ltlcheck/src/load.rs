@@ -26,6 +26,13 @@ pub struct Loaded {
     pub extent: Range<usize>,
 }
 
+impl Loaded {
+    /// The text at `span`, which is of one of its own properties.
+    pub fn text(&self, span: Span) -> Option<&str> {
+        self.source.text.get(span.range())
+    }
+}
+
 pub enum Item {
     Spec(Box<Loaded>),
     Suite(Arc<Source>),

@@ -8,8 +8,10 @@ mod console;
 mod diagnostic;
 mod diff;
 mod discover;
+mod draw;
 mod explain;
 mod explain_lint;
+mod explore;
 mod findings;
 mod flags;
 mod formats;
@@ -24,7 +26,9 @@ mod outside;
 mod patterns;
 mod question;
 mod repair;
+mod report;
 mod search;
+mod simulate;
 mod snapshots;
 mod solve;
 mod source;
@@ -85,6 +89,11 @@ enum Command {
     Diff(diff::Args),
     /// Check recorded traces against a spec: CSV, JSON Lines or VCD
     Monitor(monitor::Args),
+    /// Find a trace that satisfies or violates a spec's properties, under your constraints
+    Simulate(Box<simulate::Args>),
+    /// Serve a page in which to play with the traces of specs
+    Explore(explore::Args),
+
     /// Write formulas for testing solvers, and benchmarks for testing monitors
     #[command(subcommand)]
     Generate(generate::Command),
@@ -117,6 +126,8 @@ fn main() -> ExitCode {
         Command::Patterns(command) => patterns::run(command, &mut console),
         Command::Diff(args) => diff::run(args, &mut console),
         Command::Monitor(args) => monitor::run(args, &mut console),
+        Command::Simulate(args) => simulate::run(args, &mut console),
+        Command::Explore(args) => explore::run(args, &mut console),
         Command::Generate(command) => generate::run(command, &mut console),
         Command::Explain(args) => explain::run(args, &mut console),
         Command::Conflicts(args) => conflicts::run(args, &mut console),

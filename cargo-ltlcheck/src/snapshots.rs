@@ -203,6 +203,15 @@ fn read(path: &Path) -> Result<(Option<String>, String), Diagnostic> {
 
 /// Replaces `path` all at once, keeping its permissions. A link is followed, not replaced.
 pub fn write(path: &Path, text: &str) -> Result<(), Diagnostic> {
+    write_if(path, text, || Ok(()))
+}
+
+/// As [`write()`], if `still_wanted` agrees at the last moment.
+pub fn write_if(
+    path: &Path,
+    text: &str,
+    still_wanted: impl Fn() -> io::Result<()>,
+) -> Result<(), Diagnostic> {
     let attempt = || {
         let path = path.canonicalize().unwrap_or(path.to_owned());
         let directory = path.with_file_name("");
@@ -216,6 +225,7 @@ pub fn write(path: &Path, text: &str) -> Result<(), Diagnostic> {
         old.map_or(Ok(()), |old| file.as_file().set_permissions(old))?;
         file.write_all(text.as_bytes())?;
         file.as_file().sync_all()?;
+        still_wanted()?;
         file.persist(&path).map(drop).map_err(|error| error.error)
     };
     attempt().map_err(|error| cannot_write(path, &error))

@@ -12,6 +12,7 @@ use serde_json::{Map, Value, json};
 use crate::console::Console;
 use crate::diagnostic::Diagnostic;
 use crate::findings;
+use crate::formats::SuiteRow;
 use crate::snapshots::Snapshots;
 use crate::source::Source;
 use crate::status::Status;
@@ -57,6 +58,14 @@ pub fn run(
             "rows": rows.len(), "traces": traces, "failing": failing, "ruled_out": ruled_out,
         })
     });
+    if let Some(case) = console.cases().last_mut() {
+        let row = |it: &Tested| SuiteRow {
+            label: suite.space.label(it.row.iter().copied().enumerate()),
+            traces: it.traces,
+            fails: it.fails(),
+        };
+        case.rows = report.rows.iter().map(row).collect();
+    }
     for finding in failures(&suite, &report) {
         let finding = finding.within(source).label(suite.span.range(), "", true);
         console.report(&finding.field("suite", &*name));

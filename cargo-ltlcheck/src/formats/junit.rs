@@ -8,8 +8,8 @@ use crate::diagnostic::Diagnostic;
 use crate::status::Status;
 
 pub fn junit(cases: &[Case]) -> String {
-    let failures = cases.iter().filter(|case| status(case) == Status::Denied).count();
-    let errors = cases.iter().filter(|case| status(case) > Status::Denied).count();
+    let failures = cases.iter().filter(|case| case.status() == Status::Denied).count();
+    let errors = cases.iter().filter(|case| case.status() > Status::Denied).count();
     let report = html! {
         (PreEscaped("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"))
         testsuites name="ltlcheck" tests=(cases.len()) failures=(failures) errors=(errors) {
@@ -25,10 +25,6 @@ pub fn junit(cases: &[Case]) -> String {
     report.into_string().replace(forbidden, "\u{fffd}")
 }
 
-fn status(case: &Case) -> Status {
-    case.diagnostics.iter().map(|diagnostic| diagnostic.status).max().unwrap_or_default()
-}
-
 /// Most readers show one failure a case, so the first stands for all.
 fn test_case(case: &Case) -> Markup {
     let (warnings, errors): (Vec<_>, Vec<_>) =
@@ -40,7 +36,7 @@ fn test_case(case: &Case) -> Markup {
         testcase name=(case.name) classname=(case.file) file=(case.file) {
             @if let Some(first) = errors.first() {
                 @let kind = first.lint.as_deref().unwrap_or("error");
-                @if status(case) == Status::Denied {
+                @if case.status() == Status::Denied {
                     failure type=(kind) message=(first.message) { (text(&errors)) }
                 } @else {
                     error type=(kind) message=(first.message) { (text(&errors)) }

@@ -12,17 +12,36 @@ pub use sarif::sarif;
 
 use crate::diagnostic::Diagnostic;
 use crate::source::Source;
+use crate::status::Status;
 
 /// A spec or suite, and what was said of it.
 pub struct Case {
     pub name: String,
     pub file: String,
     pub diagnostics: Vec<Diagnostic>,
+    /// For a suite, the rows that were tested.
+    pub rows: Vec<SuiteRow>,
+}
+
+pub struct SuiteRow {
+    pub label: String,
+    pub traces: usize,
+    /// `None` if that was not decided.
+    pub fails: Option<bool>,
 }
 
 impl Case {
     pub fn new(name: &str, file: &str) -> Self {
-        Self { name: name.to_owned(), file: file.to_owned(), diagnostics: Vec::new() }
+        Self {
+            name: name.to_owned(),
+            file: file.to_owned(),
+            diagnostics: Vec::new(),
+            rows: Vec::new(),
+        }
+    }
+
+    pub fn status(&self) -> Status {
+        self.diagnostics.iter().map(|diagnostic| diagnostic.status).max().unwrap_or_default()
     }
 }
 

@@ -4,6 +4,7 @@ mod signals;
 mod steps;
 mod verdicts;
 mod violations;
+mod written;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -28,7 +29,7 @@ use crate::status::Status;
 pub struct Args {
     /// A spec file, `package::Name`, or an `.mltl` file with one formula a line
     spec: String,
-    /// Logs in CSV, JSON Lines or VCD; `-` is standard input
+    /// Logs in CSV, JSON Lines or VCD, or trace text in `*.trace`; `-` is standard input
     #[arg(value_name = "TRACE", default_value = "-")]
     traces: Vec<PathBuf>,
     /// Print whether each property holds from each step on, as `NAME:LAST,T` for a stretch of steps
@@ -71,6 +72,14 @@ pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
     for path in &args.traces {
         let log = logs::name(path);
         console.begin(&log, &source.name);
+        if path.extension().is_some_and(|extension| extension == "trace") {
+            written::check(&context, path, console)
+                .err()
+                .iter()
+                .flatten()
+                .for_each(|error| console.report(error));
+            continue;
+        }
         let read = if args.each_step {
             if args.traces.len() > 1 && !console.is_json() {
                 console.result(|| format!("# {log}"), Default::default);

@@ -81,9 +81,12 @@ impl Model {
 struct Base {
     trace: Rc<Trace>,
     broken: Vec<usize>,
-    /// The readers of a signal that fail when it alone has these steps and levels instead.
-    effects: FxHashMap<(SignalId, Vec<(u64, u64)>), Vec<usize>>,
+    /// The readers of a signal that fail when it alone is changed.
+    effects: FxHashMap<Column, Vec<usize>>,
 }
+
+/// A signal, with the step and level of each of its changes.
+type Column = (SignalId, Vec<(u64, u64)>);
 
 /// A conjunct of a premise.
 struct Part {

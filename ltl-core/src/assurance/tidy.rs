@@ -7,7 +7,7 @@ use crate::evaluate::Evaluation;
 use crate::formula::{Formula, Formulas, SignalId};
 use crate::trace::Trace;
 
-/// The edits tried on one trace may cost this many evaluations of a node over a run.
+/// The edits tried on one trace may cost this many evaluations of a node over a run, or the like.
 const BUDGET: usize = 4_000_000;
 
 /// A trace on which `conjuncts` still hold, with fewer steps and more signals at rest.
@@ -93,7 +93,10 @@ struct Editor<'a> {
     conjuncts: &'a [Formula],
     signals: &'a [SignalId],
     best: Draft,
-    tries: usize,
+    /// By signal, the conjuncts that mention it and how many nodes they have.
+    readers: Vec<(Vec<Formula>, usize)>,
+    nodes: usize,
+    budget: usize,
     improved: bool,
 }
 
@@ -106,14 +109,28 @@ impl<'a> Editor<'a> {
         trace: &Trace,
         draft: impl FnOnce() -> Draft,
     ) -> Option<Self> {
-        let size = formulas.subformulas(conjuncts).len() + signals.len();
-        let tries = BUDGET / (size * trace.runs(signals).len()).max(1);
-        (tries >= 8).then(|| Self {
+        let nodes = formulas.subformulas(conjuncts).len();
+        if 8 * (nodes + signals.len()) * trace.runs(signals).len() > BUDGET {
+            return None;
+        }
+        let mut readers = vec![(Vec::new(), 0); signals.len()];
+        for &conjunct in conjuncts {
+            let size = formulas.subformulas(&[conjunct]).len();
+            for at in
+                formulas.support(&[conjunct]).iter().filter_map(|it| signals.binary_search(it).ok())
+            {
+                readers[at].0.push(conjunct);
+                readers[at].1 += size;
+            }
+        }
+        Some(Self {
             formulas,
             conjuncts,
             signals,
             best: draft(),
-            tries,
+            readers,
+            nodes,
+            budget: BUDGET,
             improved: true,
         })
     }
@@ -121,7 +138,7 @@ impl<'a> Editor<'a> {
     fn shorten(&mut self) {
         // Stop early, and loop over the last run.
         for keep in 1..self.best.runs.len() {
-            if self.attempt(|draft| {
+            if self.attempt(None, |draft| {
                 draft.runs.truncate(keep);
                 draft.cycle = draft.cycle.map(|_| keep - 1);
             }) {
@@ -131,7 +148,7 @@ impl<'a> Editor<'a> {
         for width in (1..self.best.runs.len().min(5)).rev() {
             let mut from = 0;
             while from + width <= self.best.runs.len() && width < self.best.runs.len() {
-                let removed = self.attempt(|draft| {
+                let removed = self.attempt(None, |draft| {
                     draft.runs.drain(from..from + width);
                     let moved = |start: usize| start - start.saturating_sub(from).min(width);
                     draft.cycle = draft.cycle.map(|start| moved(start).min(draft.runs.len() - 1));
@@ -142,7 +159,7 @@ impl<'a> Editor<'a> {
         for at in 0..self.best.runs.len() {
             let mut cut = self.best.runs[at].steps - 1;
             while cut > 0 {
-                self.attempt(|draft| draft.runs[at].steps -= cut);
+                self.attempt(None, |draft| draft.runs[at].steps -= cut);
                 cut = (cut / 2).min(self.best.runs[at].steps - 1);
             }
         }
@@ -151,7 +168,7 @@ impl<'a> Editor<'a> {
     fn quieten(&mut self) {
         for signal in 0..self.signals.len() {
             if self.best.runs.iter().any(|run| run.levels[signal] != run.rest[signal]) {
-                self.attempt(|draft| {
+                self.attempt(Some(signal), |draft| {
                     draft.runs.iter_mut().for_each(|run| run.levels[signal] = run.rest[signal])
                 });
             }
@@ -160,23 +177,25 @@ impl<'a> Editor<'a> {
             for at in (0..self.best.runs.len()).rev() {
                 let rest = self.best.runs[at].rest[signal];
                 if self.best.runs[at].levels[signal] != rest {
-                    self.attempt(|draft| draft.runs[at].levels[signal] = rest);
+                    self.attempt(Some(signal), |draft| draft.runs[at].levels[signal] = rest);
                 }
             }
         }
     }
 
-    /// Keeps `edit` if the conjuncts hold after it.
-    fn attempt(&mut self, edit: impl FnOnce(&mut Draft)) -> bool {
-        let Some(tries) = self.tries.checked_sub(1) else {
-            return false;
+    /// Keeps `edit`, which changes one `signal` or anything, if the conjuncts hold after it.
+    fn attempt(&mut self, signal: Option<usize>, edit: impl FnOnce(&mut Draft)) -> bool {
+        let (conjuncts, nodes) = match signal {
+            Some(signal) => (&self.readers[signal].0[..], self.readers[signal].1.min(self.nodes)),
+            None => (self.conjuncts, self.nodes),
         };
-        self.tries = tries;
+        let cost = (nodes + self.signals.len()) * self.best.runs.len();
+        let Some(left) = self.budget.checked_sub(cost) else { return false };
+        self.budget = left;
         let mut draft = self.best.clone();
         edit(&mut draft);
-        let evaluation = Evaluation::new(self.formulas, self.conjuncts, &draft.trace(self.signals));
-        let holds =
-            evaluation.is_ok_and(|e| self.conjuncts.iter().all(|&f| e.at(f, 0) == Some(true)));
+        let evaluation = Evaluation::new(self.formulas, conjuncts, &draft.trace(self.signals));
+        let holds = evaluation.is_ok_and(|it| conjuncts.iter().all(|&f| it.at(f, 0) == Some(true)));
         if holds {
             (self.best, self.improved) = (draft, true);
         }

@@ -2,6 +2,7 @@
 
 mod text;
 
+use std::fmt;
 use std::ops::Range;
 
 pub use text::printable;
@@ -148,6 +149,16 @@ impl Row {
 
     fn run_of(&self, step: u64) -> usize {
         self.changes.partition_point(|change| change.0 <= step).saturating_sub(1)
+    }
+}
+
+/// As in `3/1/2`: true, false and changes. A number or a variant has only the last.
+impl fmt::Display for Coverage {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self { high: 0, low: 0, changes } => write!(out, "-/-/{changes}"),
+            Self { high, low, changes } => write!(out, "{high}/{low}/{changes}"),
+        }
     }
 }
 

@@ -61,11 +61,30 @@ impl fmt::Display for Chart {
 }
 
 impl Chart {
+    /// The [coverage](Self::coverage) of each row, as a table with no final newline.
+    pub fn coverage_table(&self) -> String {
+        let title = "true/false/changes".to_owned();
+        let headings = if self.loop_start.is_some() { ["stem", "loop"] } else { ["trace", ""] };
+        let mut lines = vec![[title, headings[0].to_owned(), headings[1].to_owned()]];
+        for row in &self.rows {
+            let (stem, cycle) = self.coverage(row);
+            let stem = if self.loop_start == Some(0) { "-".to_owned() } else { stem.to_string() };
+            lines.push([indented(row), stem, cycle.map(|it| it.to_string()).unwrap_or_default()]);
+        }
+        let width =
+            |at: usize| lines.iter().map(|it| it[at].chars().count()).max().unwrap_or(0) + 2;
+        let (first, second) = (width(0), width(1));
+        let line = |[name, stem, cycle]: &[String; 3]| {
+            (pad(name, first) + &pad(stem, second) + cycle).trim_end().to_owned()
+        };
+        lines.iter().map(line).collect::<Vec<_>>().join("\n")
+    }
+
     fn block(&self, columns: &[Column]) -> String {
         let headings = columns.iter().map(|it| pad(&heading(&it.steps), it.width)).collect();
         let mut lines: Vec<(String, String)> = vec![("step".to_owned(), headings)];
         for row in &self.rows {
-            lines.push(("  ".repeat(row.depth) + &printable(&row.label), wave(row, columns)));
+            lines.push((indented(row), wave(row, columns)));
         }
         lines.extend(self.loop_mark(columns).map(|mark| (String::new(), mark)));
         let margin = lines.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0) + 2;
@@ -82,6 +101,10 @@ impl Chart {
         let right = if cycle.last()?.steps.end == self.steps { "┘ repeats" } else { "─" };
         Some(format!("{}{left}{}{right}", " ".repeat(width(stem)), "─".repeat(width(cycle) - 2)))
     }
+}
+
+fn indented(row: &Row) -> String {
+    "  ".repeat(row.depth) + &printable(&row.label)
 }
 
 fn wave(row: &Row, columns: &[Column]) -> String {

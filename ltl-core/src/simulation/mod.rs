@@ -26,11 +26,12 @@ pub use tree::{Tree, Verdict, tree};
 use crate::assurance::parts::Parts;
 use crate::assurance::prover::{Answer, Core, Effort, Prover};
 use crate::assurance::tidy::{approach, tidy};
+use crate::assurance::values::has_level;
 use crate::assurance::{Budget, Bug};
-use crate::formula::{Formula, Node, Shift};
+use crate::formula::{Formula, Formulas, Node, Shift, SignalId};
 use crate::solver::Limit;
 use crate::spec::Spec;
-use crate::syntax::assignment;
+
 use crate::trace::Trace;
 use shape::overwritten;
 
@@ -45,7 +46,9 @@ pub enum Constraint {
     Property(usize, bool),
     /// The formula holds at this step, which the trace has.
     At(u32, Formula),
-    /// It has this truth value at every step.
+    /// At this step, which the trace has, the signal is at this level of its domain.
+    Level(u32, SignalId, u64),
+    /// The formula has this truth value at every step.
     Always(Formula, bool),
     /// It holds at some step.
     Once(Formula),
@@ -117,6 +120,10 @@ pub fn simulate(spec: &Spec, request: &Request, budget: &Budget) -> Simulation {
     Simulation { outcome, bugs: search.prover.bugs }
 }
 
+fn after(formulas: &mut Formulas, steps: u32, formula: Formula) -> Formula {
+    if steps == 0 { formula } else { formulas.add(Node::Shift(Shift::Next, steps, formula)) }
+}
+
 enum Failure {
     Clash(Core),
     Unknown(Limit),
@@ -150,16 +157,11 @@ impl Search {
                 Constraint::Property(property, false) => {
                     formulas.not(spec.properties[property].formula)
                 }
-                Constraint::At(step, formula) => {
-                    pins.extend(
-                        assignment(&formulas, formula)
-                            .map(|(signal, level)| (step.into(), signal, level)),
-                    );
-                    if step == 0 {
-                        formula
-                    } else {
-                        formulas.add(Node::Shift(Shift::Next, step, formula))
-                    }
+                Constraint::At(step, formula) => after(&mut formulas, step, formula),
+                Constraint::Level(step, signal, level) => {
+                    pins.push((step.into(), signal, level));
+                    let formula = has_level(&mut formulas, signal, level, true);
+                    after(&mut formulas, step, formula)
                 }
                 Constraint::Always(formula, truth) => {
                     let wanted = if truth { formula } else { formulas.not(formula) };

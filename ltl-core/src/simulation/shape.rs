@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::after;
 use crate::formula::{
     Comparison, Domain, Formula, Formulas, Logic, Node, Shift, SignalId, TermNode,
 };
@@ -43,10 +44,6 @@ impl Shape {
         formulas: &mut Formulas,
         logic: Logic,
     ) -> Result<Vec<(u32, Formula)>, Limit> {
-        let after = |formulas: &mut Formulas, steps, formula| match steps {
-            0 => formula,
-            _ => formulas.add(Node::Shift(Shift::Next, steps, formula)),
-        };
         if logic == Logic::Ltlf {
             let never = formulas.constant(false);
             let is_last = formulas.add(Node::Shift(Shift::WeakNext, 1, never));

@@ -1,5 +1,7 @@
 //! A trace as a tree of waveforms, one for each subformula that was written.
 
+use std::ops::Range;
+
 use super::decisive::mark_decisive;
 use super::unrolled;
 use crate::assurance::parts::Parts;
@@ -30,8 +32,18 @@ pub struct Tree {
 pub struct Verdict {
     /// Its index in the spec.
     pub property: usize,
+    /// Its rows in the chart. The first is the whole property.
+    pub rows: Range<usize>,
     /// If it fails: the row that shows why, and the step at which that is false.
     pub failure: Option<(usize, u64)>,
+}
+
+impl Tree {
+    /// Where the property of `verdict` fails, as in "`F grant` is false at step 2".
+    pub fn reason(&self, verdict: &Verdict) -> Option<String> {
+        let (row, step) = verdict.failure?;
+        Some(format!("`{}` is false at step {step}", self.chart.rows[row].label))
+    }
 }
 
 /// Charts `signals` and `properties`, less any example traces among those. The loop starts late
@@ -79,7 +91,7 @@ pub fn tree<'a>(
             Some((first + at, folded(trace, step.unwrap_or(0))))
         };
         let failure = parts.failures(formulas, &evaluation).filter_map(shown).last();
-        tree.verdicts.push(Verdict { property, failure });
+        tree.verdicts.push(Verdict { property, rows: first..tree.chart.rows.len(), failure });
     }
     Ok(tree)
 }

@@ -46,8 +46,7 @@ pub(crate) use scope::Host;
 pub use scope::Scope;
 pub(crate) use text::Text;
 pub(crate) use trace::Steps;
-#[cfg(feature = "full")]
-pub(crate) use trace::assignment;
+
 pub use trace::print_trace;
 
 use crate::formula::{Formula, Formulas, Logic, Side, Signal};

@@ -239,7 +239,7 @@ fn levels(formulas: &Formulas, run: &Run) -> Result<Vec<Option<u64>>, Diagnostic
 }
 
 /// The signal and level that `conjunct` gives, if it is like `req`, `!req` or `mode == idle`.
-pub(crate) fn assignment(formulas: &Formulas, conjunct: Formula) -> Option<(SignalId, u64)> {
+fn assignment(formulas: &Formulas, conjunct: Formula) -> Option<(SignalId, u64)> {
     match formulas[conjunct] {
         Node::Signal(signal) => Some((signal, 1)),
         Node::Not(f) => match formulas[f] {

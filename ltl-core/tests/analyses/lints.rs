@@ -90,7 +90,7 @@ fn many_findings_of_one_kind_are_one() {
 }
 
 /// A formula with no implication, and each way of writing it with `z` for one of its parts.
-fn formula(rng: &mut Rng, size: usize, atoms: &str) -> (String, Vec<String>) {
+pub fn formula(rng: &mut Rng, size: usize, atoms: &str) -> (String, Vec<String>) {
     let (text, mut variants) = match (size, rng.bool()) {
         (..=1, _) => {
             (rng.choice(atoms.chars().collect::<Vec<_>>()).unwrap().to_string(), Vec::new())

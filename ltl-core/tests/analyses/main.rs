@@ -7,6 +7,7 @@ mod fuzz;
 mod lints;
 mod patterns;
 mod repair;
+mod simulation;
 mod suites;
 
 use fastrand::Rng;
