@@ -40,6 +40,9 @@ struct Args {
     /// Only these engines
     #[arg(long, value_delimiter = ',')]
     engine: Vec<String>,
+    /// Take the formulas whose path contains one of these for `sat`, whatever the index says
+    #[arg(long, value_delimiter = ',')]
+    known_sat: Vec<String>,
     /// Also print each formula that takes this many seconds or more
     #[arg(long)]
     slower_than: Option<f64>,
@@ -129,6 +132,8 @@ fn sample<'a>(index: &'a str, args: &Args) -> BTreeMap<&'a str, Vec<Case<'a>>> {
             && args.only.iter().any(|part| family.contains(part) || path.contains(part))
         {
             let logic = if logic == "ltl" { Logic::Ltl } else { Logic::Ltlf };
+            let overruled = args.known_sat.iter().any(|part| path.contains(part));
+            let expected = if overruled { "sat" } else { expected };
             families.entry(family).or_default().push(Case { path, logic, expected });
         }
     }

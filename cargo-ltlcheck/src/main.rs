@@ -76,7 +76,9 @@ struct Cli {
     check: check::Args,
 }
 
+// Building every command's arguments would take longer than solving most formulas.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Check every spec and pattern suite of the workspace, or the given ones (the default)
     Check(check::Args),

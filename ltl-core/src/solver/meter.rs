@@ -2,12 +2,14 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::{Limit, Options};
 
 /// Work between two reports to the supervisor: under half a millisecond.
 const QUANTUM: u64 = 20_000;
+/// A search stops this much early, so as to have given its memory back in time.
+const FREEING_A_MIB: Duration = Duration::from_micros(400);
 
 /// Why a member stops without an answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,15 +24,25 @@ pub(crate) enum Stop {
     GaveUp,
 }
 
+/// What a member has done since its last report.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Report {
+    pub work: u64,
+    /// By how many bytes its memory has grown.
+    pub growth: isize,
+    /// It is well on its way, and should get more than its share.
+    pub gaining: bool,
+}
+
 /// Hears of new work now and then. It may make the member wait for its turn, or stop it.
-pub(crate) type Supervisor<'a> = &'a (dyn Fn(u64) -> Result<(), Stop> + Sync);
+pub(crate) type Supervisor<'a> = &'a (dyn Fn(Report) -> Result<(), Stop> + Sync);
 
 /// Every loop of a search spends here, so budgets count work and losers stop promptly.
 pub(crate) struct Meter<'a> {
     supervisor: Supervisor<'a>,
-    /// Since the last report.
-    work: u64,
+    unreported: Report,
     memory: usize,
+    reported_memory: usize,
     /// What it may use without asking.
     allowance: usize,
     /// Bytes that no member has yet claimed, and how many this one has.
@@ -40,25 +52,45 @@ pub(crate) struct Meter<'a> {
 
 impl<'a> Meter<'a> {
     fn new(supervisor: Supervisor<'a>, allowance: usize, pool: &'a AtomicUsize) -> Self {
-        Self { supervisor, work: 0, memory: 0, allowance, pool, claimed: 0 }
+        Self {
+            supervisor,
+            unreported: Report::default(),
+            memory: 0,
+            reported_memory: 0,
+            allowance,
+            pool,
+            claimed: 0,
+        }
     }
 
     #[inline]
     pub fn spend(&mut self, work: usize) -> Result<(), Stop> {
-        self.work += work as u64;
-        if self.work < QUANTUM { Ok(()) } else { self.report() }
+        self.unreported.work += work as u64;
+        if self.unreported.work < QUANTUM { Ok(()) } else { self.report() }
     }
 
     /// Tells the supervisor of all the work so far.
     #[cold]
     pub fn report(&mut self) -> Result<(), Stop> {
-        (self.supervisor)(std::mem::take(&mut self.work))
+        (self.supervisor)(self.take_report())
+    }
+
+    fn take_report(&mut self) -> Report {
+        let growth = self.memory.wrapping_sub(self.reported_memory).cast_signed();
+        self.reported_memory = self.memory;
+        Report { growth, ..std::mem::take(&mut self.unreported) }
+    }
+
+    /// Sets [`Report::gaining`].
+    pub fn note_gain(&mut self) {
+        self.unreported.gaining = true;
     }
 
     /// Gives back the memory, and returns the work not yet reported.
-    pub fn close(self) -> u64 {
+    pub fn close(mut self) -> Report {
         self.pool.fetch_add(self.claimed, Relaxed);
-        self.work
+        self.memory = 0;
+        self.take_report()
     }
 
     /// Counts memory. A failed allocation aborts the process, so members stop themselves first.
@@ -88,11 +120,18 @@ impl<'a> Meter<'a> {
     }
 }
 
+#[derive(Default)]
+struct Spent {
+    work: u64,
+    memory: usize,
+    limit: Option<Limit>,
+}
+
 /// What a whole call of the solver may spend, and has spent.
 pub(crate) struct Budget<'a> {
     pub options: &'a Options,
     started: Instant,
-    spent: Mutex<(u64, Option<Limit>)>,
+    spent: Mutex<Spent>,
     /// Half the memory. The other half is shared out evenly, so that no member starves the rest.
     pool: AtomicUsize,
 }
@@ -113,25 +152,24 @@ impl<'a> Budget<'a> {
         Meter::new(supervisor, Self::half_memory(self.options) / sharers, &self.pool)
     }
 
-    pub fn spend(&self, work: u64) -> Result<(), Stop> {
-        let (spent, limit) = &mut *lock(&self.spent);
-        *spent += work;
+    pub fn spend(&self, report: Report) -> Result<(), Stop> {
+        let Spent { work, memory, limit } = &mut *lock(&self.spent);
+        (*work, *memory) = (*work + report.work, memory.wrapping_add_signed(report.growth));
+        let is_late = |&allowed: &Duration| {
+            self.started.elapsed() + FREEING_A_MIB * (*memory >> 20) as u32 > allowed
+        };
         *limit = limit
-            .or(self.options.work.filter(|&allowed| *spent > allowed).map(Limit::Work))
-            .or(self
-                .options
-                .time
-                .filter(|&allowed| self.started.elapsed() > allowed)
-                .map(Limit::Time));
+            .or(self.options.work.filter(|&allowed| *work > allowed).map(Limit::Work))
+            .or(self.options.time.filter(is_late).map(Limit::Time));
         if limit.is_some() { Err(Stop::Cancelled) } else { Ok(()) }
     }
 
     pub fn work(&self) -> u64 {
-        lock(&self.spent).0
+        lock(&self.spent).work
     }
 
     pub fn limit(&self) -> Option<Limit> {
-        lock(&self.spent).1
+        lock(&self.spent).limit
     }
 }
 

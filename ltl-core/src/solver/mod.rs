@@ -95,7 +95,7 @@ pub struct Options {
     pub jobs: usize,
     /// The budget of wall-clock time.
     pub time: Option<Duration>,
-    /// The budget of work, over all members. A release build does roughly 50 million a second.
+    /// The budget of work, over all members. A release build does roughly 100 million a second.
     pub work: Option<u64>,
     /// The budget of memory in bytes, shared out among the members.
     pub memory: usize,

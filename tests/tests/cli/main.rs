@@ -2,6 +2,7 @@
 
 mod cache;
 mod case_studies;
+mod certificates;
 mod check;
 mod ci;
 mod common;

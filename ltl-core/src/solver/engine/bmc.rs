@@ -88,6 +88,7 @@ impl<'a, S: Sat> Unrolling<'a, S> {
         };
         for &(cost, _) in &system.cnf.vars[RESERVED_VARS..] {
             self.sat.new_var(cost);
+            meter.spend(8)?;
         }
         match self.steps.last() {
             None => system
@@ -107,7 +108,7 @@ impl<'a, S: Sat> Unrolling<'a, S> {
             copy.clear();
             copy.extend(clause.iter().map(|&lit| step.of(lit)));
             self.sat.add(&copy);
-            meter.spend(2)?;
+            meter.spend(12)?;
         }
         if !system.is_finite() {
             self.offer_loop(step);

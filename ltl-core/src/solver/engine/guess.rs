@@ -9,13 +9,16 @@ use crate::solver::Query;
 use crate::solver::meter::{Meter, Stop};
 use crate::trace::Trace;
 
-const ATTEMPTS: u64 = 300;
-const LONGEST: u64 = 6;
+/// It gives up after this many traces, or on a large formula this many nodes' worth.
+const ATTEMPTS: usize = 300;
+const NODES: usize = 500_000;
+const LONGEST: usize = 6;
 
 pub(crate) fn search(query: Query<'_>, meter: &mut Meter<'_>) -> Result<Answer, Stop> {
     let signals = query.formulas.support(query.conjuncts);
     let mut rng = Rng::with_seed(0);
-    for attempt in 0..ATTEMPTS {
+    let size = query.formulas.subformulas(query.conjuncts).len();
+    for attempt in 0..(NODES / (size + 1)).clamp(LONGEST, ATTEMPTS) {
         let mut trace = Trace::new();
         for _ in 0..=attempt % LONGEST {
             for &signal in &signals {

@@ -44,7 +44,7 @@ impl Answer {
 pub(super) fn replay(query: Query<'_>, trace: &Trace, meter: &mut Meter<'_>) -> Result<bool, Stop> {
     let (mut counted, mut paid) = (0, Ok(()));
     let judged = evaluate::all_hold(query.formulas, query.conjuncts, trace, |changes, kept| {
-        paid = meter.spend(6 + 2 * changes).and(meter.resize(&mut counted, 24 * kept));
+        paid = meter.spend(12 + 3 * changes).and(meter.resize(&mut counted, 24 * kept));
         paid.is_ok()
     });
     meter.resize(&mut counted, 0).and(paid)?;

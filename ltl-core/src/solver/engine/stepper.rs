@@ -131,6 +131,14 @@ impl<'a, S: Sat> Stepper<'a, S> {
                 Role::Next(fact) => target.push(fact),
             }
         }
+        // Of the obligations of one interval, the strongest says all.
+        let rank = |&fact: &FactId| self.system.facts[fact as usize].rank;
+        if target.iter().any(|fact| rank(fact).is_some()) {
+            target.sort_unstable_by_key(rank);
+            target.dedup_by(|weaker, stronger| {
+                rank(weaker).zip(rank(stronger)).is_some_and(|(a, b)| a.0 == b.0)
+            });
+        }
         target.sort_unstable();
         waits.sort_unstable();
         Ok(())

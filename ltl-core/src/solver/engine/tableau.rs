@@ -60,6 +60,9 @@ pub(crate) fn search<S: Sat>(
                 .stepper
                 .witness(edges.iter().map(|&edge| tableau.graph.inputs.get(edge)), loop_start);
         }
+        if tableau.has_no_choice() {
+            meter.note_gain();
+        }
         meter.resize(&mut counted, tableau.graph.bytes())?;
     }
     Ok(tableau.stepper.refutation())
@@ -213,6 +216,13 @@ struct Tableau<'a, S> {
 }
 
 impl<S: Sat> Tableau<'_, S> {
+    /// Whether it is far along one run and has hardly ever turned back, as on a counter. No other
+    /// engine can find so long a trace any faster.
+    fn has_no_choice(&self) -> bool {
+        let setbacks = self.graph.edges.len() - self.path.len() + self.stepper.dead_count();
+        self.path.len() > 2000 + 20 * setbacks && !self.stepper.system.is_cut
+    }
+
     /// Starts on a new state, by the edge added last.
     fn enter(&mut self, state: &[FactId]) {
         let (node, entry) = (self.graph.states.count(), self.graph.edges.len() as u32 - 1);

@@ -121,9 +121,10 @@ const IC3: Member = Member {
 
 /// In the order in which they start.
 pub(super) const MEMBERS: &[Member] = &[
-    IC3,
+    Member { stride: 4, ..IC3 },
     Member {
         name: "ic3-tail",
+        stride: 4,
         suits: |system| !system.settled.is_empty(),
         search: |task, meter| {
             task.on_obligations(meter, |system, meter| {
@@ -179,6 +180,7 @@ pub(super) const MEMBERS: &[Member] = &[
     },
     Member {
         name: "bdd",
+        stride: 12,
         voice: Voice::Engine(Engine::Bdd),
         base: Base::Circuit,
         search: |task, meter| bdd::search(task.query, meter),

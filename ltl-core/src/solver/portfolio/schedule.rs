@@ -7,7 +7,7 @@
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::thread::{self, Scope};
 
-use crate::solver::meter::{Budget, Meter, Stop, lock};
+use crate::solver::meter::{Budget, Meter, Report, Stop, lock};
 
 /// The work after which a member gives way. It grows with the work done, as a switch costs the caches.
 const SLICE: u64 = 30_000;
@@ -93,7 +93,7 @@ impl<'a> Race<'a> {
     fn work<'s>(&'s self, scope: &'s Scope<'s, '_>, first: usize, job: &'s Job<'s>) {
         let mut next = Some(first);
         while let Some(seat) = next {
-            let supervisor = |work| self.report(scope, seat, work, job);
+            let supervisor = |report| self.report(scope, seat, report, job);
             let sharers = lock(&self.seats).seats.len();
             let mut meter = self.budget.meter(&supervisor, sharers);
             job(seat, &mut meter);
@@ -104,10 +104,11 @@ impl<'a> Race<'a> {
         }
     }
 
-    fn charge(&self, seats: &mut Seats, seat: usize, work: u64) {
+    fn charge(&self, seats: &mut Seats, seat: usize, report: Report) {
         let entry = &mut seats.seats[seat];
-        (entry.work, entry.pass) = (entry.work + work, entry.pass + work * entry.stride);
-        if self.budget.spend(work).is_err() {
+        entry.work += report.work;
+        entry.pass += report.work * if report.gaining { 1 } else { entry.stride };
+        if self.budget.spend(report).is_err() {
             seats.over = true;
             self.turn.notify_all();
         }
@@ -127,11 +128,11 @@ impl<'a> Race<'a> {
         &'s self,
         scope: &'s Scope<'s, '_>,
         seat: usize,
-        work: u64,
+        report: Report,
         job: &'s Job<'s>,
     ) -> Result<(), Stop> {
         let mut seats = lock(&self.seats);
-        self.charge(&mut seats, seat, work);
+        self.charge(&mut seats, seat, report);
         let Seat { pass, stride, work, .. } = seats.seats[seat];
         let slice = stride * (work / 4).clamp(SLICE, LONGEST_SLICE);
         while let Some(next) = seats.next().filter(|&next| seats.seats[next].pass < pass) {

@@ -12,7 +12,7 @@ use crate::solver::meter::{Meter, Stop};
 use table::{Edge, FALSE, TRUE, Table};
 
 /// Work for one step of an operation, which is mostly a cache miss.
-const STEP: usize = 3;
+const STEP: usize = 6;
 /// Nodes at which garbage is first collected. Tests get there on small inputs.
 const FIRST_COLLECTION: usize = if cfg!(test) { 1 << 6 } else { 1 << 16 };
 /// Tags in the cache, above every edge.

@@ -188,7 +188,13 @@ impl<'a> Builder<'a> {
         }
         let id = self.system.facts.len() as FactId;
         let next = self.system.cnf.new_var(cost, Role::Next(id));
-        self.system.facts.push(StateFact { fact, now: Lit::TRUE, next, undefined: false });
+        self.system.facts.push(StateFact {
+            fact,
+            now: Lit::TRUE,
+            next,
+            undefined: false,
+            rank: None,
+        });
         self.fact_ids.insert(fact, id);
         let opposite = match fact {
             Fact::Is(part, truth) => Fact::Is(part, !truth),
@@ -224,6 +230,8 @@ impl<'a> Builder<'a> {
             };
             let entry = &mut self.system.facts[id as usize];
             (entry.now, entry.undefined) = (now, undefined);
+            entry.rank =
+                goal.rank(self.formulas).map(|rank| ((goal.part.formula, goal.truth), rank));
         }
         id
     }

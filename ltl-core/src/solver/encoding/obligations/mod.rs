@@ -49,6 +49,8 @@ pub(crate) struct StateFact {
     pub next: Lit,
     /// It lies past the horizon, so `now` constrains nothing.
     pub undefined: bool,
+    /// For an interval under way: its goal, and a rank. It implies that goal's facts of higher rank.
+    pub rank: Option<((Formula, bool), u32)>,
 }
 
 /// What a variable says when it is true in a model.

@@ -22,6 +22,19 @@ impl Goal {
         Self { truth: !self.truth, ..self }
     }
 
+    /// Once an interval has begun, less time for what must come asks more, and so does more time
+    /// for what must last. The goal that asks more has the lower rank.
+    pub fn rank(self, formulas: &Formulas) -> Option<u32> {
+        let window = formulas[self.part.formula]
+            .window()
+            .filter(|window| window.low() <= self.part.elapsed)?;
+        Some(if Operator::of(formulas, self)?.strong {
+            window.high() - self.part.elapsed
+        } else {
+            self.part.elapsed
+        })
+    }
+
     fn one_step_on(self) -> Self {
         Self { part: Part { elapsed: self.part.elapsed + 1, ..self.part }, ..self }
     }

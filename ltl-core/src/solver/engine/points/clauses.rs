@@ -24,7 +24,7 @@ pub(super) struct Scan {
     pub keep: Option<Goal>,
     /// 1 if `keep` holds at the stop too, and otherwise 0.
     pub overlap: i64,
-    stop: Option<Goal>,
+    pub stop: Option<Goal>,
     must_stop: bool,
 }
 
@@ -112,6 +112,10 @@ impl<'a> Clauses<'a> {
 
     pub fn stop_of(&self, claim: Claim) -> Option<Option<Point>> {
         self.stops.get(&claim).copied()
+    }
+
+    pub fn has_instance(&self, claim: Claim, point: Point) -> bool {
+        self.instances.contains(&(claim, point))
     }
 
     pub fn root(&mut self, conjunct: Formula) -> Lit {

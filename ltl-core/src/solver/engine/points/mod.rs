@@ -49,9 +49,14 @@ pub(crate) fn search(query: Query<'_>, meter: &mut Meter<'_>) -> Result<Answer, 
             return Ok(Answer::Sat(trace));
         }
         let known = search.clauses.inferences.len();
-        for &claim in &model.claims {
-            meter.spend(4 + times.len() / 4)?;
-            search.refine(claim, &model, &times, &truths);
+        // Each new point invites more, so what needs none comes first.
+        for may_grow in [false, true] {
+            if search.clauses.inferences.len() == known {
+                for &claim in &model.claims {
+                    meter.spend(8 + times.len() / 4)?;
+                    search.refine(claim, may_grow, &model, &times, &truths);
+                }
+            }
         }
         if search.clauses.inferences.len() == known {
             return Err(Stop::GaveUp);
@@ -85,6 +90,7 @@ impl Search<'_> {
     fn refine(
         &mut self,
         claim: Claim,
+        may_grow: bool,
         model: &Model,
         times: &[u64],
         truths: &Evaluation,
@@ -95,7 +101,9 @@ impl Search<'_> {
             .scan(claim)
             .filter(|_| truths.at(claim.formula, now) != Some(claim.truth))?;
         let Some(stop) = self.clauses.stop_of(claim) else {
-            self.clauses.expand(claim, scan);
+            if may_grow || scan.stop.is_none() {
+                self.clauses.expand(claim, scan);
+            }
             return None;
         };
         let (kept, first) = (scan.keep?, now.checked_add_signed(scan.signed(scan.low))?);
@@ -104,30 +112,37 @@ impl Search<'_> {
         } else {
             truths.first_from(kept.part.formula, first, !kept.truth)?
         };
-        let distance = |time: u64| time.abs_diff(now) as i64;
-        let stopped = stop
-            .filter(|stop| model.found.contains(stop))
-            .map(|stop| distance(times[stop as usize]) + scan.overlap);
-        if scan.high.is_some_and(|high| distance(broken) > high)
-            || stopped.is_some_and(|stopped| distance(broken) >= stopped)
-        {
-            return None;
-        }
+        let stop = stop.filter(|stop| model.found.contains(stop));
+        let distance = |time: u64| scan.signed(time as i64 - now as i64);
+        let last = stop.map(|stop| distance(times[stop as usize]) + scan.overlap - 1).or(scan.high);
+        let is_broken = |time: u64| {
+            (scan.low..=last.unwrap_or(i64::MAX)).contains(&distance(time))
+                && truths.at(kept.part.formula, time) == Some(!kept.truth)
+        };
+        is_broken(broken).then_some(())?;
         let in_use = |&point: &Point| match point {
             END => self.query.logic == Logic::Ltlf,
             _ => !self.clauses.is_stop(point) || model.found.contains(&point),
         };
-        let points = (START..times.len() as Point).filter(in_use);
-        let mut there: Vec<_> =
-            points.clone().filter(|&point| times[point as usize] == broken).collect();
-        if there.is_empty() {
-            let apart = |point: Point| times[point as usize].abs_diff(broken);
-            let cause =
-                points.min_by_key(|&point| (!self.bounds.contains(&apart(point)), apart(point)))?;
-            let from = if broken == first { claim.point } else { cause };
-            there.push(self.clauses.offset(from, broken as i64 - times[from as usize] as i64));
-        }
-        there.into_iter().for_each(|point| self.clauses.instantiate(claim, scan, point));
+        let points: Vec<_> = (START..times.len() as Point).filter(in_use).collect();
+        let there = points.iter().copied().filter(|&point| is_broken(times[point as usize]));
+        // One broken instance is enough: the claims that it makes are refined in their turn.
+        there.clone().all(|point| !self.clauses.has_instance(claim, point)).then_some(())?;
+        // The interval's ends say most about the operators inside it.
+        let ends = [Some(scan.low), scan.high].into_iter().flatten().map(|end| scan.signed(end));
+        let end = { ends }.find(|&end| now.checked_add_signed(end).is_some_and(is_broken));
+        let apart = |point: Point| times[point as usize].abs_diff(broken);
+        let point = match (there.max_by_key(|&point| distance(times[point as usize])), end) {
+            (Some(point), _) => point,
+            (None, Some(end)) => self.clauses.offset(claim.point, end),
+            (None, None) => {
+                let likeliest =
+                    |&point: &Point| (!self.bounds.contains(&apart(point)), apart(point));
+                let cause = points.into_iter().min_by_key(likeliest).filter(|_| may_grow)?;
+                self.clauses.offset(cause, broken as i64 - times[cause as usize] as i64)
+            }
+        };
+        self.clauses.instantiate(claim, scan, point);
         None
     }
 }
