@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::console::Console;
 use crate::diagnostic::Diagnostic;
-use crate::snapshots;
+use crate::files;
 use crate::source::{self, Source};
 use crate::status::Status;
 
@@ -51,7 +51,7 @@ impl Proofs {
         let text = text.ok_or_else(|| {
             Diagnostic::new(Status::Bug, "the proof was lost, which is a bug in ltlcheck")
         })?;
-        snapshots::write(path, &(text + "\n"))
+        files::write(path, &(text + "\n"))
     }
 }
 

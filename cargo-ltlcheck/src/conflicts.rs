@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 
 use ltl_core::assurance::waveform;
 use ltl_core::conflicts::{Conflict, Error, Kind, conflicts};
-use ltl_core::formula::Formulas;
+use ltl_core::formula::{Formulas, Side};
 use ltl_core::spec::Spec;
 use ltl_core::syntax::{print, print_parenthesised, print_trace};
 use serde_json::json;
@@ -62,6 +62,10 @@ pub fn failure(error: Error, loaded: &Loaded) -> Diagnostic {
     }
 }
 
+pub fn takes_sides(formulas: &Formulas) -> bool {
+    formulas.signals().any(|(_, signal)| signal.side == Side::Input)
+}
+
 pub fn names<'a>(spec: &'a Spec, properties: &[usize]) -> Vec<&'a str> {
     properties.iter().map(|&it| &*spec.properties[it].name).collect()
 }
@@ -84,7 +88,11 @@ fn show(
             (Kind::Obstacle, _) => format!("Then the assumptions keep {all} from being met."),
             (Kind::Violation, _) => format!("This is just a way to violate {all}."),
         }];
-        lines[0].extend(over_inputs.then_some(" The inputs alone bring it about."));
+        lines[0] += match over_inputs {
+            true => " The inputs alone bring it about.",
+            false if takes_sides(formulas) => " It takes more than the inputs to bring it about.",
+            false => "",
+        };
         for property in requirements.iter().map(|&it| &spec.properties[it]) {
             let written = source.text.get(property.span.range()).unwrap_or_default();
             lines.push(indented(&format!("{}: {written}", property.name)));

@@ -12,6 +12,7 @@ mod draw;
 mod explain;
 mod explain_lint;
 mod explore;
+mod files;
 mod findings;
 mod flags;
 mod formats;
@@ -21,6 +22,7 @@ mod git;
 mod init;
 mod load;
 mod logs;
+mod mine;
 mod monitor;
 mod outside;
 mod patterns;
@@ -107,6 +109,8 @@ enum Command {
     Repair(repair::Args),
     /// Test our engines and outside solvers against each other
     Fuzz(fuzz::Args),
+    /// Propose a spec from recorded traces, or separate good traces from bad
+    Mine(Box<mine::Args>),
     /// Write a first spec
     Init(init::Args),
     /// Print a script that completes `cargo-ltlcheck` in a shell
@@ -135,6 +139,7 @@ fn main() -> ExitCode {
         Command::Conflicts(args) => conflicts::run(args, &mut console),
         Command::Repair(args) => repair::run(args, &mut console),
         Command::Fuzz(args) => fuzz::run(args, &mut console),
+        Command::Mine(args) => mine::run(args, &mut console),
         Command::Init(args) => init::run(args, &mut console),
         Command::Completions { shell } => {
             let mut script = Vec::new();

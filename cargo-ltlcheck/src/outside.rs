@@ -10,6 +10,7 @@ use std::{fs, thread};
 use ltl_core::assurance::UnknownName;
 use ltl_core::formula::{Formula, Formulas, Logic};
 use ltl_core::fuzz::{self, Answer, OPERATORS, operators};
+use ltl_core::solver::{self, Query};
 use ltl_core::syntax::{Syntax, print_in};
 use serde::Deserialize;
 use toml::Spanned;
@@ -23,13 +24,13 @@ const MAX_OUTPUT: u64 = 16 << 20;
 /// How much of the last line of a crashed solver's output is shown.
 const MAX_EXCERPT: usize = 200;
 
-#[derive(Deserialize)]
+#[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct File {
     solver: BTreeMap<String, Spanned<Description>>,
 }
 
-#[derive(Deserialize)]
+#[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Description {
     /// The program and its arguments, for infinite and for finite traces.
@@ -48,13 +49,14 @@ struct Description {
 }
 
 /// How an answer shows.
-#[derive(Deserialize)]
+#[derive(Debug, Deserialize)]
 #[serde(untagged, expecting = "expected the words that it prints, or `{ status = N }`")]
 enum Sign {
     Words(String),
     Status { status: i32 },
 }
 
+#[derive(Debug)]
 pub struct Outside {
     pub name: String,
     description: Description,
@@ -158,12 +160,12 @@ impl Outside {
     }
 
     /// Runs it until it ends or `must_stop`, which gives [`Answer::Hang`].
-    pub fn decide(
+    fn decide(
         &self,
         formulas: &Formulas,
         formula: Formula,
         logic: Logic,
-        must_stop: &dyn Fn() -> bool,
+        must_stop: &mut dyn FnMut() -> bool,
     ) -> Answer {
         let Description { command, finite, sat, unsat, unknown, .. } = &self.description;
         let command = if logic == Logic::Ltl { command } else { finite };
@@ -209,7 +211,7 @@ impl Outside {
         &self,
         command: &[String],
         input: &str,
-        must_stop: &dyn Fn() -> bool,
+        must_stop: &mut dyn FnMut() -> bool,
     ) -> io::Result<Option<(ExitStatus, String)>> {
         let (mut file, mut output) = (tempfile::NamedTempFile::new()?, tempfile::tempfile()?);
         writeln!(file, "{input}")?;
@@ -250,8 +252,7 @@ impl Outside {
                 };
             }
             thread::sleep(
-                (started.elapsed() / 8)
-                    .clamp(Duration::from_micros(200), Duration::from_millis(10)),
+                (started.elapsed() / 8).clamp(Duration::from_micros(200), Duration::from_millis(1)),
             );
         };
         let mut printed = Vec::new();
@@ -281,6 +282,21 @@ impl fuzz::Solver for Outside {
 
     fn answer(&self, formulas: &Formulas, formula: Formula, logic: Logic) -> Answer {
         let started = Instant::now();
-        self.decide(formulas, formula, logic, &|| started.elapsed() > self.patience)
+        self.decide(formulas, formula, logic, &mut || started.elapsed() > self.patience)
+    }
+}
+
+/// Some solvers as one member of the portfolio. The first that decides a query speaks for them.
+#[derive(Debug)]
+pub struct Member(pub Vec<Outside>);
+
+impl solver::Outside for Member {
+    fn refutes(&self, query: Query<'_>, go_on: &mut dyn FnMut() -> bool) -> bool {
+        let mut formulas = query.formulas.clone();
+        let formula = formulas.all(query.conjuncts.iter().copied());
+        let mut answers =
+            self.0.iter().map(|it| it.decide(&formulas, formula, query.logic, &mut || !go_on()));
+        answers.find(|it| matches!(it, Answer::Sat | Answer::Unsat | Answer::Hang))
+            == Some(Answer::Unsat)
     }
 }

@@ -20,7 +20,7 @@ use crate::draw::html::{Extras, STYLE, legend, prose, table};
 use crate::formats::Case;
 use crate::load::Loaded;
 use crate::status::Status;
-use crate::{snapshots, source};
+use crate::{files, source};
 
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
 /// A spec shows this many representative traces, of its first few requirements, for little work.
@@ -89,7 +89,7 @@ pub fn write(
             } }
         }
     };
-    snapshots::write(path, &page.into_string())
+    files::write(path, &page.into_string())
 }
 
 fn badges(case: &Case) -> Markup {

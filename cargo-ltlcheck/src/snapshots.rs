@@ -4,7 +4,6 @@
 //! it. Nothing is written when `CI` is set.
 
 use std::collections::BTreeSet;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -15,6 +14,7 @@ use walkdir::WalkDir;
 
 use crate::console::Console;
 use crate::diagnostic::Diagnostic;
+use crate::files::{cannot_write, write};
 use crate::source::{self, cannot_read};
 
 const DIRECTORY: &str = "snapshots";
@@ -199,40 +199,6 @@ fn read(path: &Path) -> Result<(Option<String>, String), Diagnostic> {
         insta::Snapshot::from_file(path).map_err(|error| unreadable(error.to_string()))?;
     let text = snapshot.as_text().map(ToString::to_string).unwrap_or_default();
     Ok((snapshot.metadata().source().map(str::to_owned), text.trim_end().to_owned()))
-}
-
-/// Replaces `path` all at once, keeping its permissions. A link is followed, not replaced.
-pub fn write(path: &Path, text: &str) -> Result<(), Diagnostic> {
-    write_if(path, text, || Ok(()))
-}
-
-/// As [`write()`], if `still_wanted` agrees at the last moment.
-pub fn write_if(
-    path: &Path,
-    text: &str,
-    still_wanted: impl Fn() -> io::Result<()>,
-) -> Result<(), Diagnostic> {
-    let attempt = || {
-        let path = path.canonicalize().unwrap_or(path.to_owned());
-        let directory = path.with_file_name("");
-        fs::create_dir_all(&directory)?;
-        let old = fs::metadata(&path).map(|old| old.permissions());
-        if old.as_ref().is_ok_and(fs::Permissions::readonly) {
-            return Err(io::ErrorKind::PermissionDenied.into());
-        }
-        let mut file =
-            tempfile::Builder::new().make_in(directory, |at| fs::File::create_new(at))?;
-        old.map_or(Ok(()), |old| file.as_file().set_permissions(old))?;
-        file.write_all(text.as_bytes())?;
-        file.as_file().sync_all()?;
-        still_wanted()?;
-        file.persist(&path).map(drop).map_err(|error| error.error)
-    };
-    attempt().map_err(|error| cannot_write(path, &error))
-}
-
-fn cannot_write(path: &Path, cause: &io::Error) -> Diagnostic {
-    Diagnostic::bad_input(format!("cannot write `{}`: {cause}", source::display(path)))
 }
 
 /// The start of a unified diff.

@@ -18,6 +18,7 @@ use crate::console::Console;
 use crate::diagnostic::Diagnostic;
 use crate::findings;
 use crate::flags::Limits;
+use crate::outside;
 use crate::question::{self, Question};
 use crate::source::Source;
 use crate::status::Status;
@@ -50,6 +51,9 @@ pub struct Args {
     #[arg(long = "engine", value_name = "ENGINE", value_delimiter = ',')]
     #[arg(value_parser = named(&Engine::ALL.map(|engine| (engine.name(), engine))))]
     engines: Vec<Engine>,
+    /// A TOML file of outside solvers, whose `unsat` counts as one member's
+    #[arg(long, value_name = "FILE")]
+    solvers: Option<PathBuf>,
     /// Also print the time taken, and each member's work
     #[arg(long)]
     stats: bool,
@@ -102,6 +106,9 @@ fn solve(args: &Args, source: &Arc<Source>, console: &mut Console) -> Result<(),
     options.time = Some(args.limits.timeout.saturating_sub(started.elapsed()));
     if let Some(path) = &args.proofs.verify {
         return Ok(certificate::verify(path, query, &options, args.question.word(false), console)?);
+    }
+    if let Some(path) = &args.solvers {
+        options.outside = Some(Arc::new(outside::Member(outside::read(path)?)));
     }
     let chosen = |engine: &Engine| args.engines.is_empty() || args.engines.contains(engine);
     options.engines.retain(|engine| chosen(engine) && args.proofs.allows(*engine));

@@ -11,7 +11,7 @@ use std::error::Error;
 use std::time::Instant;
 use std::{env, fs};
 
-use ltl_core::batch::{Batch, Sampler};
+use ltl_core::counting::draw_model;
 use ltl_core::formula::{Connective, Formula, Formulas, Logic, Node, Unary};
 use ltl_core::inquiry::Inquiry;
 use ltl_core::mining::{Options, Template, mine};
@@ -22,9 +22,8 @@ use ltl_core::trace::Trace;
 
 const LASSOS: usize = 25;
 
-/// Each lasso is a random walk of this many edits through those of the spec with up to this many steps.
-const EDITS: usize = 3000;
-const STEPS: usize = 24;
+/// A lasso has from 2 to this many steps, unless the variable `STEPS` says otherwise.
+const STEPS: usize = 12;
 
 #[derive(Default)]
 struct Tally {
@@ -53,7 +52,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         let (formulas, whole) = (&mut spec.formulas.clone(), &originals[..]);
         let traces = lassos(formulas, whole, seed)?;
         let shape = |&it: &Formula| {
-            Template::read(&print(formulas, it), &[]).map_err(|errors| errors[0].to_string())
+            Template::read(&print(formulas, it)).map_err(|errors| errors[0].to_string())
         };
         let shapes = originals.iter().map(shape).collect::<Result<_, _>>()?;
         let live: Vec<Formula> =
@@ -113,18 +112,13 @@ fn lassos(
     seed: u64,
 ) -> Result<Vec<Trace>, Box<dyn Error>> {
     let whole = formulas.all(spec.iter().copied());
-    let mut walkers = vec![witness(formulas, spec).ok_or("the spec is inconsistent")?; LASSOS];
-    let mut sampler = Sampler::new(formulas, spec, Logic::Ltl, seed);
-    for _ in 0..EDITS {
-        let edited: Vec<Trace> = walkers.iter().map(|it| sampler.neighbour(it, STEPS)).collect();
-        let allowed = Batch::new(formulas, &[whole], &edited)?.verdicts(formulas, whole);
-        edited
-            .into_iter()
-            .enumerate()
-            .filter(|(at, _)| allowed.has(*at))
-            .for_each(|(at, it)| walkers[at] = it);
-    }
-    Ok(walkers)
+    let (mut rng, most) =
+        (fastrand::Rng::with_seed(seed), env::var("STEPS").map_or(Ok(STEPS), |it| it.parse())?);
+    let draws = (0..4 * LASSOS)
+        .filter_map(|_| draw_model(formulas, whole, Logic::Ltl, rng.usize(2..=most), rng.u64(..)));
+    Ok(Some(draws.take(LASSOS).collect::<Vec<_>>())
+        .filter(|it| it.len() == LASSOS)
+        .ok_or("too few lassos were found")?)
 }
 
 fn can_fire(formulas: &mut Formulas, spec: &[Formula], property: Formula) -> bool {

@@ -24,6 +24,8 @@ mod arbitrary;
 // Meaning.
 #[cfg(feature = "full")]
 pub mod batch;
+#[cfg(feature = "full")]
+pub mod counting;
 #[cfg(feature = "solve")]
 pub mod evaluate;
 pub mod monitor;

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::state::State;
 use super::{Entry, version};
 use crate::diagnostic::Diagnostic;
-use crate::{snapshots, source};
+use crate::{files, source};
 
 const CHANGED: &str = "the file has changed meanwhile; look at the trace again, and then save it";
 
@@ -64,11 +64,7 @@ pub fn save(entry: &Entry, state: &State, example: &Example) -> Result<String, V
     let new =
         new.ok_or_else(|| refuse(&format!("there is no place for a line in `{}`", role.name())))?;
     let is_unchanged = || if read()? == file { Ok(()) } else { Err(io::Error::other(CHANGED)) };
-    snapshots::write_if(
-        &entry.path,
-        &[&file[..file.len() - old.len()], &new].concat(),
-        is_unchanged,
-    )?;
+    files::write_if(&entry.path, &[&file[..file.len() - old.len()], &new].concat(), is_unchanged)?;
     Ok(format!("Saved `{name}` in `[{}]` of `{}`.", role.name(), entry.id))
 }
 

@@ -51,7 +51,7 @@ pub struct LogFlags {
     time_unit: Option<Unit>,
     /// In a VCD, take a step at each rising edge of this variable
     #[arg(long, value_name = "VARIABLE", conflicts_with = "step")]
-    clock: Option<String>,
+    pub clock: Option<String>,
 }
 
 /// A field to read.

@@ -13,7 +13,8 @@ use ltl_core::compile::{Arena, Compiled, MAX_TRANSITIONS, compile, compile_whole
 use ltl_core::formula::{Formulas, Logic};
 use ltl_core::spec::{Role, Span, Spec};
 use ltl_core::syntax::{Scope, Syntax};
-use steps::{Judge, Stepper};
+pub use signals::{taps, truth};
+pub use steps::{Judge, Stepper};
 use verdicts::Verdicts;
 pub use verdicts::write_stretch;
 use violations::Violations;
@@ -97,7 +98,7 @@ impl Context<'_> {
     fn read<J: Judge>(&self, path: &Path, judge: J, conclude: fn(J)) -> Read {
         let (mut fields, definition, flags) =
             (Fields::default(), self.compiled.definition, &self.args.logs);
-        let taps = signals::taps(self.spec, definition, &mut fields);
+        let taps = taps(self.spec, definition, &mut fields);
         let mut stepper = Stepper::new(judge, &taps, definition.signals.len(), flags, &mut fields);
         logs::read(path, flags, &mut fields, &mut stepper).inspect_err(|_| stepper.judge.idle())?;
         stepper.finish(self.args.cut_short)?;

@@ -20,13 +20,13 @@ pub struct Tap<'a> {
     plain_digits: u8,
 }
 
-/// One for each signal that an assumption or requirement mentions.
+/// One for each signal that an assumption or requirement mentions, or for all if there is none.
 pub fn taps<'a>(
     spec: &'a Spec,
     definition: &'a Definition<'a>,
     fields: &mut Fields,
 ) -> Vec<Tap<'a>> {
-    let mut is_read = vec![false; spec.formulas.signals().len()];
+    let mut is_read = vec![definition.clauses.is_empty(); spec.formulas.signals().len()];
     definition.clauses.iter().flat_map(|it| it.signals).for_each(|&it| is_read[it as usize] = true);
     let read = spec.formulas.signals().filter(|(id, _)| is_read[id.index()]);
     let taps = read.map(|(id, signal)| {
@@ -127,7 +127,7 @@ fn is_same(text: &str, wanted: &str) -> bool {
     }
 }
 
-fn truth(text: &str) -> Option<bool> {
+pub fn truth(text: &str) -> Option<bool> {
     let is = |words: [&str; 6]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
     if is(["true", "1", "t", "yes", "on", "1.0"]) {
         return Some(true);

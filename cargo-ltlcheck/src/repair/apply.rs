@@ -13,8 +13,8 @@ use proc_macro2::{TokenStream, TokenTree};
 use toml::de::DeTable;
 
 use crate::diagnostic::Diagnostic;
+use crate::files;
 use crate::load::{self, Loaded};
-use crate::snapshots;
 use crate::source::{Source, cannot_read};
 
 /// The text that takes the place of some bytes.
@@ -32,9 +32,7 @@ pub fn apply(loaded: &Loaded, formulas: &Formulas, changes: &[Change]) -> Result
     })?;
     let now = fs::read_to_string(&source.path).map_err(|error| cannot_read(&source.name, error))?;
     match now.strip_suffix(&source.text) {
-        Some(mark @ ("" | "\u{feff}")) => {
-            snapshots::write(&source.path, &format!("{mark}{edited}"))
-        }
+        Some(mark @ ("" | "\u{feff}")) => files::write(&source.path, &format!("{mark}{edited}")),
         _ => Err(Diagnostic::bad_input(format!(
             "`{}` changed during the search, and was left as it is",
             source.name

@@ -5,7 +5,7 @@ mod show;
 
 use std::num::NonZeroUsize;
 
-use ltl_core::conflicts::{self, Kind};
+use ltl_core::conflicts::{self, Conflict, Kind};
 use ltl_core::formula::Formula;
 use ltl_core::inquiry::Inquiry;
 use ltl_core::repair::{Error, Options, Report, Search, repair};
@@ -27,7 +27,7 @@ pub struct Args {
     /// A path or `package::Name`
     spec: String,
     /// A boundary condition that must become possible [default: if the spec needs no other repair,
-    /// the first that `conflicts` shows]
+    /// the first that `conflicts` finds over the inputs]
     #[arg(short, long = "condition", value_name = "FORMULA")]
     conditions: Vec<String>,
     /// Make the repair with this number in the spec's file
@@ -70,7 +70,10 @@ pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
                 return Err(Diagnostic::bad_input("there is nothing to repair").into());
             }
             None => {
-                let text = format!("nothing to repair: {}", Error::NothingToRepair);
+                let text = format!(
+                    "nothing to repair: {}; `--condition` names something more to allow",
+                    Error::NothingToRepair
+                );
                 console.summary("Found", &text, || json!({"reason": "summary", "repairs": 0}));
                 return Ok(());
             }
@@ -119,7 +122,8 @@ impl Task {
         Err(error.within(source))
     }
 
-    /// Says whether there is one. A mere violation is not something to allow.
+    /// Says whether there is one. A mere violation is not something to allow, and nor is what the
+    /// system's own outputs bring about.
     fn adopt_first_conflict(
         &mut self,
         seed: u64,
@@ -130,7 +134,10 @@ impl Task {
             Err(conflicts::Error::NoRequirements) => return Ok(false),
             report => report.map_err(|error| failure(error, &self.loaded))?,
         };
-        let Some(first) = report.conflicts.first().filter(|it| it.kind != Kind::Violation) else {
+        let takes_sides = crate::conflicts::takes_sides(&report.formulas);
+        let is_trouble =
+            |it: &&Conflict| it.kind != Kind::Violation && (it.over_inputs || !takes_sides);
+        let Some(first) = report.conflicts.iter().find(is_trouble) else {
             return report.limit.map_or(Ok(false), |limit| Err(cut_short(limit, false)));
         };
         let condition = print(&report.formulas, first.condition);

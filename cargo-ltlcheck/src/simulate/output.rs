@@ -13,7 +13,7 @@ use super::Args;
 use crate::console::Console;
 use crate::diagnostic::Diagnostic;
 use crate::load::Loaded;
-use crate::{draw, snapshots, source};
+use crate::{draw, files, source};
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Format {
@@ -143,7 +143,7 @@ pub fn emit(
     })?;
     match &args.output {
         Some(path) => {
-            snapshots::write(path, &(text + "\n"))?;
+            files::write(path, &(text + "\n"))?;
             let file = source::display(path);
             console.summary("Wrote", &file, || json!({"reason": "wrote", "file": file}));
         }

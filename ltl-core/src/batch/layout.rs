@@ -63,6 +63,20 @@ impl Layout {
         )
     }
 
+    /// `row`, in each copy of its trace that `repeated` has.
+    pub fn repeat(&self, row: &Bits, repeated: &Self) -> Bits {
+        let copies = repeated.traces.len() / self.traces.len().max(1);
+        if copies == 1 {
+            return row.clone();
+        }
+        let mut out = repeated.nowhere();
+        for (at, &(first, shape)) in repeated.traces.iter().enumerate() {
+            let held = (0..shape.steps).filter(|step| row.has(self.first(at / copies) - step));
+            held.for_each(|step| out.insert(first - step));
+        }
+        out
+    }
+
     /// Every position.
     pub fn steps(&self) -> &Bits {
         &self.steps

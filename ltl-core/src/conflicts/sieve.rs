@@ -142,8 +142,9 @@ impl Loose {
         let sizes: Vec<usize> =
             group.ingredients.iter().map(|&it| formulas.size_up_to(it, usize::MAX)).collect();
         let (layout, mut candidates) = (self.batch.layout(), Vec::new());
-        for (at_start, within) in [(false, good.layout().steps()), (true, good.layout().firsts())] {
-            for set in unseen(&rows, within, group.arity) {
+        let starts = rows.iter().map(|row| good.layout().verdicts(row)).collect();
+        for (at_start, rows) in [(false, rows), (true, starts)] {
+            for set in unseen(&rows, group.arity) {
                 let together =
                     set.iter().fold(layout.steps().clone(), |all, &it| &all & &self.rows[it]);
                 let anywhere =

@@ -27,51 +27,63 @@ impl Situation {
     }
 }
 
-/// The minimal sets of up to `arity` of `rows` that have no position of `within` in common.
-pub(super) fn unseen(rows: &[Bits], within: &Bits, arity: usize) -> Vec<Vec<usize>> {
-    let mut miner = Miner { rows, within, found: Vec::new() };
-    let all: Vec<usize> = (0..rows.len()).collect();
-    for size in 1..=arity {
-        miner.extend(&mut Vec::new(), within, &all, size);
+/// The minimal sets of up to `arity` of `rows` that have no position in common.
+pub(super) fn unseen(rows: &[Bits], arity: usize) -> Vec<Vec<usize>> {
+    let (seen, never): (Vec<usize>, Vec<usize>) = (0..rows.len()).partition(|&it| rows[it].any());
+    let mut found: Vec<Vec<usize>> = never.into_iter().map(|it| vec![it]).collect();
+    let mut overlaps = vec![Bits::empty(rows.len()); rows.len()];
+    for (at, &first) in seen.iter().enumerate() {
+        for &second in &seen[at + 1..] {
+            let (f, g) = (&rows[first], &rows[second]);
+            if !f.meets(g) {
+                found.push(vec![first, second]);
+            } else if !f.is_within(g) && !g.is_within(f) {
+                overlaps[first].insert(second);
+            }
+        }
+    }
+    found.truncate(MAX_SITUATIONS);
+    let mut miner = Miner { rows, overlaps: &overlaps, found };
+    for size in 3..=arity {
+        seen.iter().for_each(|&it| miner.extend(&mut vec![it], &rows[it], &overlaps[it], size));
     }
     miner.found
 }
 
 struct Miner<'a> {
     rows: &'a [Bits],
-    within: &'a Bits,
+    /// By row: the later ones that it meets, with neither inside the other. A minimal set of three or
+    /// more has only such pairs.
+    overlaps: &'a [Bits],
     found: Vec<Vec<usize>>,
 }
 
 impl Miner<'_> {
     /// Finds those of exactly `size` that add some of `open` to `chosen`, which `common` has.
-    fn extend(&mut self, chosen: &mut Vec<usize>, common: &Bits, open: &[usize], size: usize) {
-        if chosen.len() + 1 == size {
-            for &last in open.iter().filter(|&&it| !common.meets(&self.rows[it])) {
-                let set = [chosen, &[last][..]].concat();
-                if self.found.len() < MAX_SITUATIONS
-                    && (0..chosen.len()).all(|at| self.is_seen_without(&set, at))
-                {
-                    self.found.push(set);
-                }
-            }
-            return;
-        }
-        // One that adds nothing to those chosen is in no minimal set with them.
-        let narrows =
-            |it: &usize| common.meets(&self.rows[*it]) && !common.is_within(&self.rows[*it]);
-        let open: Vec<usize> = open.iter().copied().filter(narrows).collect();
-        for (at, &next) in open.iter().enumerate() {
+    fn extend(&mut self, chosen: &mut Vec<usize>, common: &Bits, open: &Bits, size: usize) {
+        for next in open.members() {
+            let row = &self.rows[next];
             chosen.push(next);
-            self.extend(chosen, &(common & &self.rows[next]), &open[at + 1..], size);
+            match (chosen.len() == size, common.meets(row)) {
+                (false, true) => {
+                    self.extend(chosen, &(common & row), &(open & &self.overlaps[next]), size)
+                }
+                (true, false)
+                    if self.found.len() < MAX_SITUATIONS
+                        && (0..size - 1).all(|at| self.is_seen_without(chosen, at)) =>
+                {
+                    self.found.push(chosen.clone());
+                }
+                _ => {}
+            }
             chosen.pop();
         }
     }
 
     fn is_seen_without(&self, set: &[usize], left_out: usize) -> bool {
-        self.within.iter().enumerate().any(|(word, &within)| {
+        (0..self.rows[0].len()).any(|word| {
             let others = set.iter().enumerate().filter(|&(at, _)| at != left_out);
-            others.fold(within, |common, (_, &it)| common & self.rows[it][word]) != 0
+            others.fold(u64::MAX, |common, (_, &it)| common & self.rows[it][word]) != 0
         })
     }
 }

@@ -67,6 +67,9 @@ impl Reader<'_> {
         Some(match formulas[formula] {
             Node::Not(f) => format!("it is not so that {}", self.clause(f)?),
             Node::Connective(op, f, g) => self.connective(op, f, g)?,
+            Node::Shift(Shift::WeakNext, 1, f) if formulas[f] == Node::Const(false) => {
+                "the trace ends".to_owned()
+            }
             Node::Shift(op, steps, f) => {
                 let forward = matches!(op, Shift::Next | Shift::WeakNext);
                 let when = match (steps, forward) {

@@ -147,8 +147,30 @@ impl Grammar {
             let part = self.part(atoms);
             return differs_from_dual(&mut self.formulas, part);
         }
+        if self.rng.u32(..32) == 0 {
+            return self.timetable(atoms);
+        }
         let parts: Vec<Formula> = (0..self.rng.u32(1..=4)).map(|_| self.part(atoms)).collect();
         self.formulas.all(parts)
+    }
+
+    /// Atoms that must each recur in time, most of which exclude each other.
+    fn timetable(&mut self, atoms: usize) -> Formula {
+        let Self { rng, formulas, .. } = self;
+        let mut rules = Vec::new();
+        for (at, &atom) in self.atoms[..atoms].iter().enumerate() {
+            rules.push(formulas.add(Node::Unary(
+                Unary::Eventually,
+                Interval::new(0, rng.u32(1..5)),
+                atom,
+            )));
+            for &other in self.atoms[..at].iter().filter(|_| rng.u32(..8) > 0) {
+                let both = formulas.and(atom, other);
+                rules.push(formulas.not(both));
+            }
+        }
+        let rules = formulas.all(rules);
+        formulas.always(rules)
     }
 
     fn part(&mut self, atoms: usize) -> Formula {

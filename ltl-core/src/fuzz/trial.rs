@@ -7,8 +7,8 @@ use crate::solver::{self, Engine, Incident, Options, Query, Verdict};
 const WORK: u64 = 2_000_000;
 const SETTLING_WORK: u64 = 200_000_000;
 
-/// Bounded model checking spends all of its work on each unsatisfiable formula.
-const BMC_WORK: u64 = 10_000;
+/// An engine that is not complete spends all its work on each formula that it cannot decide.
+const BRIEF_WORK: u64 = 10_000;
 
 /// How often a solver that failed is asked again, to see whether it keeps to its answer.
 const REPEATS: usize = 3;
@@ -60,7 +60,8 @@ impl Solver for Engine {
     }
 
     fn answer(&self, formulas: &Formulas, formula: Formula, logic: Logic) -> Answer {
-        let work = if *self == Self::Bmc { BMC_WORK } else { WORK };
+        let is_complete = matches!(self, Self::Tableau | Self::Ic3 | Self::Bdd);
+        let work = if is_complete { WORK } else { BRIEF_WORK };
         let options = Options { engines: vec![*self], confirm: 1, ..Options::reproducible(work) };
         Answer::from(solver::solve(Query { formulas, conjuncts: &[formula], logic }, &options))
     }

@@ -2,7 +2,11 @@
 //!
 //! An instance over several signals is tried on traces in which each signal comes and goes as it
 //! does in the recording, but by itself. One over a single signal is tried on traces in which that
-//! signal's steps are independent too. A surprise is the negated logarithm of a p-value.
+//! signal's steps are independent too. A pattern over three signals must also be a surprise with only
+//! one of them random, or else a rule about two would bring along one for every third.
+//! A surprise is the negated logarithm of a p-value.
+
+use std::collections::BTreeMap;
 
 use fastrand::Rng;
 use rayon::prelude::*;
@@ -10,7 +14,9 @@ use rayon::prelude::*;
 use super::Template;
 use super::instances::{Evaluator, Instances, Tally, World};
 use super::propositions::Propositions;
+use super::states::States;
 use crate::batch::{Bits, Layout, Operators};
+use crate::formula::SignalId;
 
 /// Whatever else is known, an instance that holds once in eight tries by chance is not proposed.
 pub(super) const LEAST_SURPRISE: f64 = 2.0;
@@ -24,43 +30,56 @@ const SAMPLE: usize = 400;
 pub(super) struct Chance<'a> {
     recorded: &'a World,
     copies: usize,
-    /// With independent steps, and with the recorded run lengths.
+    /// With independent steps, and with the recorded run lengths. The second has the recorded atoms
+    /// too, after its own.
     worlds: [World; 2],
-    /// By atom: which atoms it is drawn together with, since they exclude each other.
-    sources: Vec<usize>,
+    /// By atom. Those with one source are drawn together, since they exclude each other.
+    sources: Vec<SignalId>,
 }
 
 impl<'a> Chance<'a> {
-    pub fn new(recorded: &'a World, propositions: &Propositions, seed: u64) -> Self {
+    pub fn new(
+        recorded: &'a World,
+        propositions: &Propositions,
+        states: &[States],
+        seed: u64,
+    ) -> Self {
         let atoms: Vec<&Bits> =
             recorded.literals.iter().step_by(2).take(propositions.atoms.len()).collect();
-        // A log of events has one at each step, whatever they are called.
-        let any = atoms.iter().fold(recorded.layout.nowhere(), |any, atom| &any | atom);
-        let is_events = atoms.len() > 2
-            && any == *recorded.layout.steps()
-            && any.count() == atoms.iter().map(|it| it.count()).sum::<usize>();
-        let sources: Vec<usize> =
-            propositions.signals.iter().map(|it| if is_events { 0 } else { it.index() }).collect();
-        let together: Vec<&[&Bits]> = sources
-            .chunk_by(PartialEq::eq)
-            .scan(&atoms[..], |rest, alike| rest.split_off(..alike.len()))
-            .collect();
+        let mut sources = propositions.signals.clone();
+        for States { atoms, .. } in states {
+            atoms.iter().for_each(|&atom| sources[atom] = propositions.signals[atoms[0]]);
+        }
+        let mut order: Vec<usize> = (0..atoms.len()).collect();
+        order.sort_by_key(|&atom| sources[atom]);
+        let together: Vec<&[usize]> = order.chunk_by(|&a, &b| sources[a] == sources[b]).collect();
 
         let copies = (WORDS * 64 / recorded.layout.steps().count()).max(1);
         let layout = recorded.layout.repeated(copies);
         let worlds = [false, true].map(|is_sticky| {
-            let draw = |(at, atoms): (usize, &&[&Bits])| {
+            let draw = |&members: &&[usize]| {
                 let rng = Rng::with_seed(
-                    Rng::with_seed(seed).u64(..) ^ Rng::with_seed(at as u64).u64(..),
+                    Rng::with_seed(seed).u64(..) ^ Rng::with_seed(members[0] as u64).u64(..),
                 );
-                Source::new(&recorded.layout, atoms, is_sticky).draw(&layout, rng)
+                let rows: Vec<&Bits> = members.iter().map(|&atom| atoms[atom]).collect();
+                let drawn = Source::new(&recorded.layout, &rows, is_sticky).draw(&layout, rng);
+                members.iter().copied().zip(drawn).collect::<Vec<_>>()
             };
-            World::new(
-                layout.clone(),
-                together.par_iter().enumerate().flat_map_iter(draw).collect(),
-            )
+            let drawn: BTreeMap<usize, Bits> = together.par_iter().flat_map_iter(draw).collect();
+            let mut rows: Vec<Bits> = drawn.into_values().collect();
+            rows.extend(
+                atoms.iter().filter(|_| is_sticky).map(|row| recorded.layout.repeat(row, &layout)),
+            );
+            World::new(layout.clone(), rows)
         });
         Self { recorded, copies, worlds, sources }
+    }
+
+    /// Whether any instance could be a surprise. One that is judged once a trace cannot, on one long trace.
+    pub fn can_judge(&self, template: &Template) -> bool {
+        let traces = self.recorded.layout.firsts().count() as f64;
+        template.body().is_some()
+            || traces * (traces * self.copies as f64 + 1.0).ln() >= LEAST_SURPRISE
     }
 
     pub fn of<'b>(&'b self, template: &'b Template) -> Surprises<'b> {
@@ -133,13 +152,27 @@ impl Surprises<'_> {
     /// Failing traces tell most when there are many traces, and stretches of failure when they are
     /// long. Each is compared by Chernoff's bound on a binomial tail.
     pub fn given(&self, binding: &[usize], tally: Option<&Tally>) -> f64 {
-        let Chance { recorded, copies, sources, .. } = self.chance;
-        let on = &self.on
-            [usize::from(binding.iter().any(|it| sources[it / 2] != sources[binding[0] / 2]))];
-        let [traces_by_chance, stretches_by_chance] =
-            damage(&on.world.layout, &on.failures(binding));
-        let failures = tally.and_then(|tally| tally.failures.as_ref());
-        let [traces, stretches] = failures.map_or([0.0; 2], |it| damage(&recorded.layout, it));
+        let sources = &self.chance.sources;
+        let is_joint = binding.iter().any(|it| sources[it / 2] != sources[binding[0] / 2]);
+        self.against(&self.on[usize::from(is_joint)], binding, tally)
+    }
+
+    /// The least surprise with one of its signals random, and the others as recorded.
+    pub fn given_the_others(&self, binding: &[usize], tally: &Tally) -> f64 {
+        let sources = &self.chance.sources;
+        let with_random = |random: &usize| {
+            let shift = |&it: &usize| {
+                if sources[it / 2] == sources[random / 2] { it } else { it + 2 * sources.len() }
+            };
+            self.against(&self.on[1], &binding.iter().map(shift).collect::<Vec<_>>(), Some(tally))
+        };
+        binding.iter().map(with_random).fold(f64::INFINITY, f64::min)
+    }
+
+    fn against(&self, on: &Evaluator<'_>, binding: &[usize], tally: Option<&Tally>) -> f64 {
+        let Chance { recorded, copies, .. } = self.chance;
+        let [traces_by_chance, stretches_by_chance] = on.damage(binding);
+        let [traces, stretches] = tally.map_or([0.0; 2], |tally| tally.damage);
         let (all, copies) = (recorded.layout.firsts().count() as f64, *copies as f64);
         let by_trace = tail(traces, all, traces_by_chance / (all * copies + 1.0));
         let by_stretch = tail(stretches, stretches + stretches_by_chance, 1.0 / (copies + 1.0));
@@ -159,13 +192,6 @@ impl Surprises<'_> {
             .map(|it| (self.given(it, None), instances.count as f64 / size as f64))
             .collect()
     }
-}
-
-/// How many traces have one of `failures`, and in how many words a run of them ends.
-fn damage(layout: &Layout, failures: &Bits) -> [f64; 2] {
-    let traces = (&layout.until(layout.steps(), failures) & layout.firsts()).count();
-    let ends = failures - &layout.next(failures);
-    [traces as f64, ends.iter().filter(|&&word| word != 0).count() as f64]
 }
 
 /// The surprise of at most `hits` in `tries` that each hit with this `chance`.

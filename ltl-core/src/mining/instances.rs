@@ -10,10 +10,13 @@ use std::sync::OnceLock;
 use super::propositions::Propositions;
 use super::{Error, MAX_INSTANCES, Template};
 use crate::batch::{Bits, Layout, Operators};
-use crate::formula::{Connective, Formula, Formulas, Node, Unary};
+use crate::formula::{Connective, Formula, Formulas, Node};
 
 /// About how many words are evaluated between looks at the clock.
 const CHUNK_WORDS: usize = 1 << 24;
+
+/// How many literals are tried in a hole to see whether it matters.
+const STAND_INS: usize = 8;
 
 /// Some traces, as the row of each literal.
 pub(super) struct World {
@@ -36,8 +39,8 @@ impl World {
 pub(super) struct Tally {
     pub support: usize,
     pub exceptions: usize,
-    /// Where they are, if there are any.
-    pub failures: Option<Bits>,
+    /// As [`Evaluator::damage`] gives it.
+    pub damage: [f64; 2],
 }
 
 /// One template on one world.
@@ -85,7 +88,7 @@ impl<'a> Evaluator<'a> {
     /// Where the instance demands something, and where that holds.
     fn demands(&self, binding: &[usize]) -> [Cow<'_, Bits>; 2] {
         let (formulas, layout) = (&self.template.formulas, &self.world.layout);
-        let Node::Unary(Unary::Always, None, body) = formulas[self.template.root] else {
+        let Some(body) = self.template.body() else {
             return [Cow::Borrowed(layout.firsts()), self.row(self.template.root, binding)];
         };
         match formulas[body] {
@@ -96,21 +99,34 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    pub fn failures(&self, binding: &[usize]) -> Bits {
+    /// How many traces it fails on, and in how many stretches. Failures that come while the demand
+    /// stays unmet have one cause, and are one stretch.
+    pub fn damage(&self, binding: &[usize]) -> [f64; 2] {
+        let ([occasions, met], layout) = (self.demands(binding), &self.world.layout);
+        if occasions.is_within(&met) {
+            return [0.0; 2];
+        }
+        let failures = &*occasions - &*met;
+        let stretches = layout.until(&layout.not(&met), &failures);
+        let traces = &layout.until(layout.steps(), &failures) & layout.firsts();
+        [traces, &stretches - &layout.next(&stretches)].map(|it| it.count() as f64)
+    }
+
+    fn exceptions(&self, binding: &[usize], within: &Bits) -> usize {
         let [occasions, met] = self.demands(binding);
-        &*occasions - &*met
+        (&(&*occasions - &*met) & within).count()
     }
 
     /// `None` unless it holds on this share of its occasions.
     pub fn tally(&self, binding: &[usize], confidence: f64) -> Option<Tally> {
         let [occasions, met] = self.demands(binding);
         if occasions.is_within(&met) {
-            return Some(Tally { support: occasions.count(), exceptions: 0, failures: None });
+            return Some(Tally { support: occasions.count(), exceptions: 0, damage: [0.0; 2] });
         }
-        let failures = (confidence < 1.0).then(|| &*occasions - &*met)?;
-        let (support, exceptions) = (occasions.count(), failures.count());
+        let (support, exceptions) =
+            (confidence < 1.0).then(|| (occasions.count(), (&*occasions - &*met).count()))?;
         let holds = (support - exceptions) as f64 / support as f64 >= confidence;
-        holds.then_some(Tally { support, exceptions, failures: Some(failures) })
+        holds.then(|| Tally { support, exceptions, damage: self.damage(binding) })
     }
 }
 
@@ -120,6 +136,8 @@ pub(super) struct Instances<'a> {
     /// By hole: the literals that it takes.
     choices: Vec<Vec<usize>>,
     pub count: usize,
+    /// The steps from which the template's deadline does not fall past the end of the trace.
+    in_time: Bits,
 }
 
 impl<'a> Instances<'a> {
@@ -146,7 +164,9 @@ impl<'a> Instances<'a> {
         if count > MAX_INSTANCES {
             return Err(Error::TooManyInstances(template.text.clone()));
         }
-        Ok(Self { on: Evaluator::new(template, world), choices, count })
+        let horizon = template.body().map_or(0, |_| template.deadline());
+        let in_time = world.layout.shifted(world.layout.steps(), horizon, true);
+        Ok(Self { on: Evaluator::new(template, world), choices, count, in_time })
     }
 
     pub fn chunks(&self) -> impl Iterator<Item = Range<usize>> {
@@ -168,15 +188,17 @@ impl<'a> Instances<'a> {
         Some(binding)
     }
 
-    /// Whether it does as well with one of its propositions always true, and always false. Where
-    /// there are exceptions, up to twice as many count as doing as well.
+    /// Whether it does as well whatever stands in one of its holes: `true`, `false`, or, as a hole can
+    /// be on both sides of a rule, another literal. Where there are exceptions, up to twice as many
+    /// count as doing as well.
     pub fn is_vacuous(&self, binding: &[usize], tally: &Tally) -> bool {
-        let constants = self.on.world.literals.len() - 2..self.on.world.literals.len();
+        let constants = self.on.world.literals.len() - 2;
         let is_idle = |hole: usize| {
-            constants.clone().all(|constant| {
+            let others = [constants, constants + 1, binding[hole] ^ 1].into_iter();
+            others.chain(0..constants.min(STAND_INS)).all(|other| {
                 let mut stuck = binding.to_vec();
-                stuck[hole] = constant;
-                self.on.failures(&stuck).count() <= 2 * tally.exceptions
+                stuck[hole] = other;
+                self.on.exceptions(&stuck, &self.in_time) <= 2 * tally.exceptions
             })
         };
         tally.support == 0 || (0..binding.len()).any(is_idle)

@@ -9,6 +9,7 @@ mod instances;
 mod propositions;
 mod select;
 mod separate;
+mod states;
 mod template;
 
 use rayon::prelude::*;
@@ -21,15 +22,19 @@ use crate::formula::{Formula, Formulas, Logic};
 use crate::inquiry::Inquiry;
 use crate::solver::Limit;
 use crate::trace::Trace;
-use chance::Chance;
-use instances::{Instances, World};
+use chance::{Chance, LEAST_SURPRISE};
+use instances::{Instances, Tally, World};
 use propositions::Propositions;
+use states::States;
 
 /// The most instances of one template.
 pub const MAX_INSTANCES: usize = 1 << 28;
 
 /// Evaluating stops when this share of the time is gone, to leave some for the solver.
 const EVALUATING_SHARE: f64 = 0.8;
+
+/// The shares of [`Options::chance`] for the catalogue's patterns over one, two and three signals.
+const TIER_SHARES: [f64; 3] = [0.1, 0.3, 0.01];
 
 /// What to look for.
 #[derive(Clone, Debug)]
@@ -41,7 +46,7 @@ pub struct Options {
     pub arity: Option<usize>,
     /// The least share of its occasions on which an instance must hold.
     pub confidence: f64,
-    /// How many instances that hold by chance alone may be expected to get through.
+    /// How many instances that hold by chance alone may be expected to get through, at most.
     pub chance: f64,
     /// The most proposals.
     pub limit: usize,
@@ -147,12 +152,15 @@ pub fn mine(
     options: &Options,
     inquiry: &Inquiry,
 ) -> Result<Report, Error> {
+    // Once glibc has freed a block this large, it stops giving each row's pages back to the kernel.
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(16 << 20)));
     let logic = logic_of(traces.iter())?;
     let propositions = Propositions::of(formulas, traces.iter())?;
     let templates = match options.templates.is_empty() {
         true => Template::catalogue(
             options.arity.unwrap_or(if propositions.atoms.len() <= 12 { 3 } else { 2 }),
             logic,
+            traces.iter().map(Trace::steps).max().unwrap_or(0),
         ),
         false => options.templates.clone(),
     };
@@ -165,53 +173,62 @@ pub fn mine(
     let rows = propositions.atoms.par_iter().map(|&atom| batch.row(formulas, atom)).collect();
     let world = World::new(batch.layout().clone(), rows);
     drop(batch);
-    let chance = Chance::new(&world, &propositions, options.seed);
+    let mut states = States::find(formulas, &propositions, &world);
+    // A user's templates may well be about which signals exclude each other.
+    states.retain(|it| options.templates.is_empty() || it.atoms.len() == propositions.atoms.len());
+    let chance = Chance::new(&world, &propositions, &states, options.seed);
 
     let mut report = Report { logic, ..Report::default() };
-    let (mut found, mut flukes) = (Vec::new(), Vec::new());
+    let (mut found, mut flukes) = (Vec::new(), TIER_SHARES.map(|_| Vec::new()));
     for (at, template) in templates.iter().enumerate() {
         let instances = Instances::new(template, formulas, &propositions, &world)?;
+        if !chance.can_judge(template) {
+            continue;
+        }
         let surprises = chance.of(template);
+        // `None` if it does not hold, and then `None` if it is not telling.
         let test = |binding: Vec<usize>| {
-            let Some(tally) = instances.on.tally(&binding, options.confidence) else {
-                return (1, 0, None);
-            };
-            let surprise = surprises.given(&binding, Some(&tally));
-            let is_telling =
-                surprise >= chance::LEAST_SURPRISE && !instances.is_vacuous(&binding, &tally);
-            let (support, exceptions) = (tally.support, tally.exceptions);
-            (
-                1,
-                1,
-                is_telling.then_some(Found {
-                    template: at,
-                    binding,
-                    support,
-                    exceptions,
-                    surprise,
-                }),
-            )
+            let tally = instances.on.tally(&binding, options.confidence)?;
+            let mut surprise = surprises.given(&binding, Some(&tally));
+            if surprise >= LEAST_SURPRISE && template.tier() == 2 {
+                surprise = surprise.min(surprises.given_the_others(&binding, &tally));
+            }
+            let is_telling = surprise >= LEAST_SURPRISE && !instances.is_vacuous(&binding, &tally);
+            let Tally { support, exceptions, .. } = tally;
+            Some(is_telling.then_some(Found {
+                template: at,
+                binding,
+                support,
+                exceptions,
+                surprise,
+            }))
         };
         for chunk in instances.chunks().take_while(|_| !inquiry.has_spent(EVALUATING_SHARE)) {
             let tested: Vec<_> =
                 chunk.into_par_iter().filter_map(|it| instances.binding(it)).map(test).collect();
-            for (evaluated, holds, telling) in tested {
-                (report.instances, report.holding) =
-                    (report.instances + evaluated, report.holding + holds);
-                found.extend(telling);
-            }
+            report.instances += tested.len();
+            report.holding += tested.iter().flatten().count();
+            found.extend(tested.into_iter().flatten().flatten());
         }
         if !inquiry.has_spent(EVALUATING_SHARE) {
-            flukes.extend(surprises.sample(&instances));
+            flukes[template.tier()].extend(surprises.sample(&instances));
         }
     }
     let cut_short = inquiry.has_spent(EVALUATING_SHARE);
-    let threshold = chance::threshold(flukes, options.chance);
-    found.retain(|it| it.surprise >= threshold);
+    let shares = if options.templates.is_empty() { TIER_SHARES } else { [1.0; 3] };
+    let threshold = |(flukes, share)| chance::threshold(flukes, options.chance * share);
+    let thresholds: Vec<f64> = flukes.into_iter().zip(shares).map(threshold).collect();
+    found.retain(|it| it.surprise >= thresholds[templates[it.template].tier()]);
     report.telling = found.len();
 
-    let selector =
-        select::Selector { templates: &templates, propositions: &propositions, logic, inquiry };
+    let selector = select::Selector {
+        templates: &templates,
+        propositions: &propositions,
+        states: &states,
+        steps: traces.iter().map(Trace::steps).sum::<u64>() as usize,
+        logic,
+        inquiry,
+    };
     (report.proposals, report.is_full) = selector.select(formulas, found, options.limit);
     report.limit =
         inquiry.time().filter(|_| cut_short || inquiry.expired().is_some()).map(Limit::Time);

@@ -10,6 +10,9 @@ use crate::trace::Trace;
 const MAX_VARIANTS: usize = 256;
 const MAX_NUMBERS: usize = 8;
 
+/// How often a number with more values must come to its least or greatest for that to be an atom.
+const LEAST_VISITS: usize = 4;
+
 pub(super) struct Propositions {
     pub atoms: Vec<Formula>,
     /// By atom: its signal. The atoms of one signal exclude each other.
@@ -29,15 +32,18 @@ impl Propositions {
             if domain == Domain::Bool {
                 this.atoms.push(formulas.add(Node::Signal(signal)));
             } else {
-                let changes = traces.clone().flat_map(|it| it.changes(signal)).map(|it| it.level);
-                let mut levels: BTreeSet<u64> =
-                    changes.chain(traces.clone().map(|it| it.level(signal, 0))).collect();
+                let changes =
+                    traces.clone().flat_map(|it| it.changes(signal)).filter(|it| it.step > 0);
+                let taken =
+                    changes.map(|it| it.level).chain(traces.clone().map(|it| it.level(signal, 0)));
+                let mut levels: BTreeSet<u64> = taken.clone().collect();
                 match domain {
                     Domain::Range(_) if levels.len() > MAX_NUMBERS => {
-                        levels = [levels.first(), levels.last()]
-                            .into_iter()
-                            .flatten()
-                            .copied()
+                        let ends = [levels.first(), levels.last()].into_iter().flatten().copied();
+                        levels = ends
+                            .filter(|&end| {
+                                taken.clone().filter(|&it| it == end).count() >= LEAST_VISITS
+                            })
                             .collect();
                     }
                     _ if levels.len() > MAX_VARIANTS => levels.clear(),

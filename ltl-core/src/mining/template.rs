@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::explain;
-use crate::formula::{Formula, Formulas, Logic, Node};
+use crate::formula::{Formula, Formulas, Logic, Node, Unary};
 use crate::patterns::Pattern;
 use crate::syntax::{Diagnostic, Scope};
 
@@ -21,6 +21,7 @@ const CATALOGUE: [&[&str]; 3] = [
         "F G p",
         "G(p -> X !p)",
         "G(p -> X p)",
+        "G(p -> X false)",
         "existence(p at most 1 times)",
     ],
     &[
@@ -37,6 +38,7 @@ const CATALOGUE: [&[&str]; 3] = [
         "precedence(q precedes p)",
         "precedence(q strictly precedes p)",
         "G(l -> G p)",
+        "G(p -> X(!p W q))",
         "absence(p, before r)",
         "existence(p, before r)",
         "existence(p, after l)",
@@ -70,10 +72,16 @@ pub struct Template {
 }
 
 impl Template {
-    /// Reads a template. The names in `fixed` are signals of the traces, and no holes.
-    pub fn read(text: &str, fixed: &[String]) -> Result<Self, Vec<Diagnostic>> {
+    /// Reads a template. If some names are in braces, the others stand only for the signals so named.
+    pub fn read(text: &str) -> Result<Self, Vec<Diagnostic>> {
         let mut formulas = Formulas::new();
-        let (root, patterns) = explain::read(&mut Scope::new(Logic::Ltl), &mut formulas, text)?;
+        let (root, patterns) = explain::read(
+            &mut Scope::new(Logic::Ltl),
+            &mut formulas,
+            &text.replace(['{', '}'], " "),
+        )?;
+        let braced: Vec<&str> =
+            text.split('{').skip(1).filter_map(|it| Some(it.split_once('}')?.0.trim())).collect();
         let refuse = |why: String| Err(Diagnostic::new((0..text.len()).into(), why).into());
         if formulas.size_up_to(root, MAX_TEMPLATE_SIZE + 1) > MAX_TEMPLATE_SIZE {
             return refuse(format!(
@@ -87,7 +95,10 @@ impl Template {
                     "a template has no comparisons; its names stand for them".to_owned(),
                 );
             };
-            holes.push((atom, fixed.contains(&formulas[signal].to_string())));
+            holes.push((
+                atom,
+                !braced.is_empty() && !braced.contains(&&*formulas[signal].to_string()),
+            ));
         }
         if holes.is_empty() {
             return refuse("this template has no names to fill in".to_owned());
@@ -97,17 +108,38 @@ impl Template {
     }
 
     /// Those with up to `arity` holes. On finite traces a next step need not come, and what holds
-    /// "for ever" or "again and again" would speak of the last step alone.
-    pub(super) fn catalogue(arity: usize, logic: Logic) -> Vec<Self> {
+    /// "for ever" or "again and again" would speak of the last step alone. A deadline is tried only
+    /// if it fits twice into the `longest` trace.
+    pub(super) fn catalogue(arity: usize, logic: Logic, longest: u64) -> Vec<Self> {
         let texts = CATALOGUE.into_iter().take(arity).flatten().filter_map(|&text| match logic {
             Logic::Ltlf if text.contains("G F") || text.contains("F G") => None,
             Logic::Ltlf => Some(text.replace('X', "wX")),
-            Logic::Ltl => Some(text.to_owned()),
+            Logic::Ltl => (!text.contains("false")).then(|| text.to_owned()),
         });
-        let read = |text: String| {
-            Self::read(&text, &[]).expect("the catalogue's templates are well formed")
-        };
-        texts.map(|text| Self { negates: true, ..read(text) }).collect()
+        let read =
+            |text: String| Self::read(&text).expect("the catalogue's templates are well formed");
+        let fits = |it: &Self| 2 * u64::from(it.deadline()) < longest;
+        texts.map(|text| Self { negates: true, ..read(text) }).filter(fits).collect()
+    }
+
+    /// One of the catalogue's over more signals has more ways to fit, and so needs more evidence and
+    /// has a later say. A user's templates are all of the first tier.
+    pub(super) fn tier(&self) -> usize {
+        if self.negates { self.holes.len() - 1 } else { 0 }
+    }
+
+    /// The end of its longest interval, or 0.
+    pub(super) fn deadline(&self) -> u32 {
+        let parts = self.formulas.subformulas(&[self.root]).into_iter();
+        parts.filter_map(|part| Some(self.formulas[part].window()?.high())).max().unwrap_or(0)
+    }
+
+    /// What must hold at every step, if it is a `G`.
+    pub(super) fn body(&self) -> Option<Formula> {
+        match self.formulas[self.root] {
+            Node::Unary(Unary::Always, None, body) => Some(body),
+            _ => None,
+        }
     }
 
     /// Its formula, added to `formulas`, with a proposition of theirs for each hole.

@@ -5,13 +5,13 @@
 
 use rustc_hash::FxHashMap;
 
-use super::count::Counter;
 use super::edits::Vocabulary;
 use super::problem::Problem;
 use super::wording::{Genome, VersionId, Wording};
 use super::{Options, SEARCHING_SHARE};
 use crate::batch::{Batch, Bits, Sampler};
 use crate::conflicts::Goals;
+use crate::counting::Counter;
 use crate::formula::Formula;
 use crate::inquiry::Inquiry;
 use crate::trace::Trace;

@@ -17,8 +17,6 @@
 //! # Ok::<(), ltl_core::repair::Error>(())
 //! ```
 
-mod count;
-mod diagram;
 mod directed;
 mod edits;
 mod evolve;
@@ -28,7 +26,6 @@ mod offer;
 mod problem;
 mod wording;
 
-pub use count::count_models;
 pub use judge::Score;
 
 use crate::conflicts::Conflict;

@@ -5,6 +5,7 @@ mod conflicts;
 mod covering;
 mod fuzz;
 mod lints;
+mod mining;
 mod patterns;
 mod repair;
 mod simulation;

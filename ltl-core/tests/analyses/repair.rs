@@ -1,8 +1,9 @@
 use fastrand::Rng;
+use ltl_core::counting::{count_models, draw_model};
 use ltl_core::evaluate::holds;
 use ltl_core::formula::{Formula, Formulas, Logic};
 use ltl_core::inquiry::Inquiry;
-use ltl_core::repair::{Error, Kind, Loss, Options, Report, Search, Wish, count_models, repair};
+use ltl_core::repair::{Error, Kind, Loss, Options, Report, Search, Wish, repair};
 use ltl_core::spec::{Role, Spec};
 use ltl_core::trace::Trace;
 
@@ -158,6 +159,12 @@ fn model_counts_agree_with_enumeration() {
                 count += u32::from(holds(&formulas, formula, &trace).unwrap());
             }
         }
+        let drawn = draw_model(&formulas, formula, logic, steps, round as u64);
+        assert_eq!(
+            drawn.map(|it| holds(&formulas, formula, &it)),
+            (count > 0).then_some(Ok(true)),
+            "{text}"
+        );
         assert_eq!(
             count_models(&formulas, formula, logic, steps),
             Some(count.into()),

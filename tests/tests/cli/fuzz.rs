@@ -71,3 +71,16 @@ fn a_mistaken_description_is_not_taken_for_a_faulty_solver() {
         assert!(run.status == 2 && run.stdout.contains(message), "{run:?}");
     }
 }
+
+#[test]
+fn an_outside_solver_can_confirm_as_a_member_of_the_portfolio() {
+    let project = described(&["$0", "solve", "{file}"], "");
+    let solve = |more: &[&str]| {
+        let args = ["solve", "-f", "G F a & F G !a", "--engine=bdd", "--message-format=json"];
+        project.run(&[&args, more].concat()).messages("verdict").remove(0)
+    };
+    assert_eq!(solve(&[])["verdict"], "unknown");
+    let verdict = solve(&["--solvers=solvers.toml"]);
+    assert_eq!(verdict["verdict"], "unsat");
+    assert!(verdict["confirmed_by"].as_array().unwrap().contains(&json!("outside")), "{verdict}");
+}

@@ -20,6 +20,9 @@ const MAX_WORDS: usize = 1 << 27;
 /// What trying a formula costs beside its row, in words.
 const OVERHEAD: u64 = 8;
 
+/// How much more promising a formula is for being right on all of one side.
+const PURITY: f32 = 3.0;
+
 /// How many formulas of each size stand by for when no pass succeeds.
 const FEATURES: usize = 24;
 
@@ -236,7 +239,8 @@ impl<'a> Beam<'a> {
             .map(|(side, _)| side.iter().zip(row).map(|(at, word)| (at & word).count_ones()).sum())
     }
 
-    /// How well the labels correlate with the formula, or with `F` or `G` of it.
+    /// How well the labels correlate with the formula, or with `F` or `G` of it. One that is right
+    /// on all of one side can be a conjunct or disjunct as it is, and counts for more.
     fn promise(
         &self,
         accepted: [u32; 2],
@@ -247,7 +251,8 @@ impl<'a> Beam<'a> {
         let [good, bad] = self.sides.each_ref().map(|side| side.1 as f32);
         let correlation = |accepted: [u32; 2]| {
             let [hits, misses] = accepted.map(|it| it as f32);
-            (hits * bad - misses * good).powi(2)
+            let is_pure = [hits, misses].contains(&0.0) || hits == good || misses == bad;
+            (if is_pure { PURITY } else { 1.0 }) * (hits * bad - misses * good).powi(2)
                 / ((hits + misses) * (good + bad - hits - misses)).max(1.0)
         };
         let mut best = correlation(accepted);

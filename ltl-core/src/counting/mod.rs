@@ -1,15 +1,19 @@
-//! Bounded model counting: how many traces of some length satisfy a formula.
+//! Bounded model counting: how many traces of some length satisfy a formula, and one at random.
 //!
 //! For each start of the loop, a formula is a decision diagram at each position, over each atom at
 //! each step. Unlike ACoRe's count of an automaton's paths, this is exact.
 
+mod diagram;
+
 use std::cell::RefCell;
 
+use fastrand::Rng;
 use rustc_hash::FxHashMap;
 
-use super::diagram::{Diagram, Diagrams, FALSE, TRUE};
 use crate::batch::{Lag, Operators};
-use crate::formula::{Connective, Formula, Formulas, Logic};
+use crate::formula::{Connective, Formula, Formulas, Logic, Node};
+use crate::trace::Trace;
+use diagram::{Diagram, Diagrams, FALSE, TRUE};
 
 /// The most variables, and the most positions once a loop is unrolled for past operators.
 const MAX_VARIABLES: usize = 1000;
@@ -29,7 +33,44 @@ pub fn count_models(
     Some(counter.overlap(formulas, &[formula], &[formula])?.0 * 2_f64.powi(variables))
 }
 
-pub(super) struct Counter {
+/// A random trace of `steps` steps that satisfies `formula`, whose atoms are bool signals. The loop's
+/// start is any that can be, and each value in turn is a coin's toss wherever both can be. `None` if
+/// there is no such trace, or it is too hard to tell.
+pub fn draw_model(
+    formulas: &Formulas,
+    formula: Formula,
+    logic: Logic,
+    steps: usize,
+    seed: u64,
+) -> Option<Trace> {
+    let (mut counter, mut rng) =
+        (Counter::new(formulas, &[formula], logic, steps)?, Rng::with_seed(seed));
+    let mut shapes: Vec<usize> = (0..counter.shapes.len()).collect();
+    shapes.sort_by_cached_key(|_| rng.u64(..));
+    let mut roots =
+        shapes.into_iter().map(|shape| (shape, counter.at_start(formulas, shape, formula)));
+    let (shape, mut rest) = roots.find(|&(_, root)| root != FALSE)?;
+    let (diagrams, mut trace) =
+        (Some(counter.diagrams.get_mut()).filter(|it| !it.is_full())?, Trace::new());
+    for step in 0..steps {
+        for (at, &atom) in counter.atoms.iter().enumerate() {
+            let Node::Signal(signal) = formulas[atom] else { return None };
+            let branches = diagrams.branches(rest, (step * counter.atoms.len() + at) as u32);
+            let toss = usize::from(rng.bool());
+            let value = if branches[toss] == FALSE { 1 - toss } else { toss };
+            trace.set(signal, value as u64);
+            rest = branches[value];
+        }
+        trace.push(1);
+    }
+    counter.shapes[shape]
+        .period
+        .into_iter()
+        .for_each(|period| trace.loop_back_to((steps - period) as u64));
+    Some(trace)
+}
+
+pub(crate) struct Counter {
     atoms: Vec<Formula>,
     pub steps: usize,
     diagrams: RefCell<Diagrams>,

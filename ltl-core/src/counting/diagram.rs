@@ -42,6 +42,14 @@ impl Diagrams {
         self.nodes[f as usize].1
     }
 
+    /// `f` with `variable` false and true. No earlier variable is in `f`.
+    pub fn branches(&self, f: Diagram, variable: u32) -> [Diagram; 2] {
+        match self.nodes[f as usize].0 {
+            (top, low, high) if top == variable => [low, high],
+            _ => [f, f],
+        }
+    }
+
     fn node(&mut self, variable: u32, low: Diagram, high: Diagram) -> Diagram {
         if low == high {
             return low;
@@ -71,10 +79,7 @@ impl Diagrams {
             return known;
         }
         let variable = self.nodes[f as usize].0.0.min(self.nodes[g as usize].0.0);
-        let [(f0, f1), (g0, g1)] = [f, g].map(|it| match self.nodes[it as usize].0 {
-            (top, low, high) if top == variable => (low, high),
-            _ => (it, it),
-        });
+        let [[f0, f1], [g0, g1]] = [f, g].map(|it| self.branches(it, variable));
         let (low, high) = (self.connect(op, f0, g0), self.connect(op, f1, g1));
         let result = self.node(variable, low, high);
         self.results.insert((op, f, g), result);
