@@ -21,6 +21,7 @@ mod generate;
 mod git;
 mod init;
 mod load;
+mod locate;
 mod logs;
 mod mine;
 mod monitor;
@@ -98,6 +99,8 @@ enum Command {
     /// Serve a page in which to play with the traces of specs
     Explore(explore::Args),
 
+    /// Rank the lines of Rust, or the subformulas of a spec, most likely to be at fault
+    Locate(locate::Args),
     /// Write formulas for testing solvers, and benchmarks for testing monitors
     #[command(subcommand)]
     Generate(generate::Command),
@@ -134,6 +137,7 @@ fn main() -> ExitCode {
         Command::Monitor(args) => monitor::run(args, &mut console),
         Command::Simulate(args) => simulate::run(args, &mut console),
         Command::Explore(args) => explore::run(args, &mut console),
+        Command::Locate(args) => locate::run(args, &mut console),
         Command::Generate(command) => generate::run(command, &mut console),
         Command::Explain(args) => explain::run(args, &mut console),
         Command::Conflicts(args) => conflicts::run(args, &mut console),

@@ -55,8 +55,12 @@ pub mod fuzz;
 pub mod generate;
 #[cfg(feature = "full")]
 pub mod inquiry;
+#[cfg(feature = "std")]
+pub mod locate;
 #[cfg(feature = "full")]
 pub mod mining;
+#[cfg(feature = "model")]
+pub mod model;
 #[cfg(feature = "full")]
 pub mod repair;
 #[cfg(feature = "full")]

@@ -37,25 +37,26 @@ fn list<T>(items: &[T], write: impl Fn(&T) -> String) -> String {
 fn definition(
     Definition { name, is_finite, signals, clauses, parts, letters, memory }: &Definition<'_>,
 ) -> String {
-    let signals = list(signals, |Signal { name, values }| match values {
+    let signals = list(signals, |Signal { name, index, values }| match values {
         Values::Enum(names) => {
-            format!("Signal {{ name: {name:?}, values: Values::Enum(&{names:?}) }}")
+            format!(
+                "Signal {{ name: {name:?}, index: {index:?}, values: Values::Enum(&{names:?}) }}"
+            )
         }
-        plain => format!("Signal {{ name: {name:?}, values: Values::{plain:?} }}"),
+        plain => {
+            format!("Signal {{ name: {name:?}, index: {index:?}, values: Values::{plain:?} }}")
+        }
     });
-    let clauses = list(clauses, |Clause { name, is_assumption, source, text, place, signals }| {
-        format!(
-            "Clause {{ name: {name:?}, is_assumption: {is_assumption}, source: {source:?},
-                text: {text:?}, place: {place:?}, signals: &{signals:?} }}"
-        )
-    });
+    let clauses =
+        list(clauses, |Clause { name, is_assumption, source, expanded, text, place, signals }| {
+            format!(
+                "Clause {{ name: {name:?}, is_assumption: {is_assumption}, source: {source:?},
+                expanded: {expanded:?}, text: {text:?}, place: {place:?}, signals: &{signals:?} }}"
+            )
+        });
     let parts = list(parts, |Part { clause, trigger, letter, nodes, sources, table }| {
-        // A watch with a table needs no nodes: nothing in it is ever blamed.
-        let (nodes, sources) = if trigger.is_some() && table.is_some() {
-            (&[][..], &[][..])
-        } else {
-            (*nodes, *sources)
-        };
+        // Nothing in a watch is ever blamed.
+        let sources = if trigger.is_some() { &[][..] } else { *sources };
         let table = table.as_ref().map_or("None".to_owned(), self::table);
         format!(
             "Part {{ clause: {clause}, trigger: {trigger:?}, letter: {letter}, nodes: &{nodes:?},

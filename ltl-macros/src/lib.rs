@@ -6,6 +6,8 @@ mod data;
 mod expand;
 mod monitored;
 mod places;
+#[cfg(feature = "traced")]
+mod traced;
 
 use proc_macro::TokenStream;
 
@@ -50,4 +52,22 @@ pub fn ltl(tokens: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn monitored(arguments: TokenStream, function: TokenStream) -> TokenStream {
     monitored::expand(arguments.into(), function.into()).into()
+}
+
+/// Lets `cargo ltlcheck locate` see which conditions and statements of a function, `impl` or inline
+/// module each run touches. In any other build the code is left exactly as it is.
+///
+/// ```
+/// #[ltl_macros::traced]
+/// fn may_open(speed: u32, is_level: bool) -> bool {
+///     speed == 0 && is_level
+/// }
+/// # assert!(may_open(0, true));
+/// ```
+///
+/// `#[traced(always)]` keeps the probes in every build, for a program that ranks lines itself.
+#[cfg(feature = "traced")]
+#[proc_macro_attribute]
+pub fn traced(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    traced::expand(arguments.into(), item.into()).into()
 }

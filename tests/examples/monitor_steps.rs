@@ -34,7 +34,7 @@ ltl! {
         signal a: [bool; 4];
         require r0: G(a[0] -> F[0,10] a[1]);
         require r1: G(a[2] -> (a[3] | a[2]) U[0,8] a[1] | F[1,8] a[1]);
-        require r2: G(a[3] -> O[0,8] a[1]);
+        require r2: G(a[3] -> F[2,10] a[1]);
         require r3: G !G[0,8](a[0] & !a[1]);
     }
 

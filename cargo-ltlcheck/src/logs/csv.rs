@@ -83,6 +83,7 @@ fn header(input: &mut Input, fields: &Fields, sink: &mut impl Sink) -> Read<Head
                 names[0] = text(names[0].trim_start_matches('#').as_bytes()).into_owned();
             }
             while names.pop_if(|last| last.is_empty()).is_some() {}
+            respell(&mut names, fields);
             let found = fields.list.iter().filter(|field| names.contains(&field.name)).count();
             if (found, names.len()) > best.0 {
                 best = ((found, names.len()), Header { names, delimiter, line, end: start });
@@ -94,6 +95,18 @@ fn header(input: &mut Input, fields: &Fields, sink: &mut impl Sink) -> Read<Head
         }
     }
     Ok(best.1)
+}
+
+/// A column that differs from a field only in case is that field, unless another is spelt exactly so.
+fn respell(names: &mut [String], fields: &Fields) {
+    for field in &fields.list {
+        if !names.contains(&field.name) {
+            let alike = names.iter_mut().filter(|name| name.eq_ignore_ascii_case(&field.name));
+            alike
+                .filter(|name| fields.find(name).is_none())
+                .for_each(|name| name.clone_from(&field.name));
+        }
+    }
 }
 
 struct Row {

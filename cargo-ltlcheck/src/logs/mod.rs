@@ -186,7 +186,11 @@ pub fn read(path: &Path, flags: &LogFlags, fields: &mut Fields, sink: &mut impl 
     let format = flags.format.unwrap_or(match input.first_mark()? {
         b'{' => Format::Jsonl,
         b'$' => Format::Vcd,
-        b'[' if path.extension().is_some_and(|extension| extension == "json") => Format::Jsonl,
+        // An array of objects, which is refused with the way to convert it.
+        b'[' if input.rest().trim_ascii_start()[1..].trim_ascii_start().starts_with(b"{") => {
+            Format::Jsonl
+        }
+        _ if path.extension().is_some_and(|it| it == "jsonl" || it == "ndjson") => Format::Jsonl,
         _ => Format::Csv,
     });
     let misuse = match (format == Format::Vcd, flags) {

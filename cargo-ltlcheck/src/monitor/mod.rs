@@ -1,5 +1,6 @@
 //! `monitor`: recorded traces against a spec's assumptions and requirements.
 
+mod recorded;
 mod signals;
 mod steps;
 mod verdicts;
@@ -13,6 +14,7 @@ use ltl_core::compile::{Arena, Compiled, MAX_TRANSITIONS, compile, compile_whole
 use ltl_core::formula::{Formulas, Logic};
 use ltl_core::spec::{Role, Span, Spec};
 use ltl_core::syntax::{Scope, Syntax};
+pub use recorded::traces;
 pub use signals::{taps, truth};
 pub use steps::{Judge, Stepper};
 use verdicts::Verdicts;
@@ -89,21 +91,29 @@ pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
         } else {
             context.read(path, Violations::new(&context, &log, console), Violations::conclude)
         };
-        read.unwrap_or_else(|mistake| console.report(&mistake.diagnostic(&log)));
+        match read {
+            Ok(absent) => absent.iter().for_each(|signal| {
+                let warning =
+                    Diagnostic::new(Status::Clean, format!("{log} never gives `{signal}` a value"));
+                console.report(&warning.help("check the name of its field".to_owned()));
+            }),
+            Err(mistake) => console.report(&mistake.diagnostic(&log)),
+        }
     }
     Ok(())
 }
 
 impl Context<'_> {
-    fn read<J: Judge>(&self, path: &Path, judge: J, conclude: fn(J)) -> Read {
+    /// Gives the signals that never had a value.
+    fn read<J: Judge>(&self, path: &Path, judge: J, conclude: fn(J)) -> Read<Vec<String>> {
         let (mut fields, definition, flags) =
             (Fields::default(), self.compiled.definition, &self.args.logs);
         let taps = taps(self.spec, definition, &mut fields);
         let mut stepper = Stepper::new(judge, &taps, definition.signals.len(), flags, &mut fields);
         logs::read(path, flags, &mut fields, &mut stepper).inspect_err(|_| stepper.judge.idle())?;
-        stepper.finish(self.args.cut_short)?;
+        let absent = stepper.finish(self.args.cut_short)?;
         conclude(stepper.judge);
-        Ok(())
+        Ok(absent)
     }
 
     /// A message that points at the assumption or requirement with this index.

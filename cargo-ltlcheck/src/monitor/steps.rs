@@ -72,20 +72,24 @@ impl<'a, J: Judge> Stepper<'a, J> {
     }
 
     /// Ends every trace. In a log that `is_cut_short`, time has passed for all until its last event.
-    pub fn finish(&mut self, is_cut_short: bool) -> Read {
+    /// Gives the signals that never had a value.
+    pub fn finish(&mut self, is_cut_short: bool) -> Read<Vec<String>> {
         if self.tracks.is_empty() {
             return Err(Mistake::new("it has no step, so nothing was checked"));
         }
         let last = self.tracks.iter().filter_map(|it| Some(it.open.as_ref()?.latest)).max();
+        let mut was_given = vec![false; self.taps.len()];
         for mut track in std::mem::take(&mut self.tracks) {
             if let (Some(open), Some((_, clock)), Some(last)) = (&track.open, self.time, last) {
                 // The step of the last event is not known to be over.
                 let end = if is_cut_short { clock.step(open.start, last)? } else { 0 };
                 track.close(end.max(open.number + 1), self.taps, &mut self.judge)?;
             }
+            was_given.iter_mut().zip(track.is_held).for_each(|(was, is)| *was |= is);
             self.judge.finish(track.trace);
         }
-        Ok(())
+        let absent = self.taps.iter().zip(was_given).filter(|(_, was_given)| !was_given);
+        Ok(absent.map(|(tap, _)| tap.name.to_owned()).collect())
     }
 
     #[cold]

@@ -18,7 +18,7 @@ use crate::formula::{Connective, Domain, Formula, Formulas, Logic, Node, Unary};
 use crate::monitor::Ending;
 use crate::monitor::definition::{Clause, Definition, Part, Range, Signal, Values};
 use crate::spec::{Origin, Property, Role, Span, Spec};
-use crate::syntax::{is_helper, print_excerpt};
+use crate::syntax::{is_helper, print, print_excerpt};
 use alphabet::Alphabets;
 use circuit::Circuit;
 #[cfg(feature = "full")]
@@ -105,6 +105,7 @@ fn build<'a>(
                 name: arena.alloc_str(&property.name),
                 is_assumption: property.role == Role::Assume,
                 source: arena.alloc_str(&sources.text(property.span)),
+                expanded: arena.alloc_str(&print(&spec.formulas, property.formula)),
                 text: property.text.as_ref().map(|text| &*arena.alloc_str(text)),
                 place: arena.alloc_str(&sources.place(property.name_span)),
                 signals: arena.alloc_slice_fill_iter(signals.iter().map(|id| id.index() as u32)),
@@ -116,6 +117,7 @@ fn build<'a>(
     while signals.pop_if(|last| is_helper(last)).is_some() {}
     let signals = signals.into_iter().map(|signal| Signal {
         name: arena.alloc_str(&signal.to_string()),
+        index: signal.index,
         values: values(&signal.domain, arena),
     });
     let definition = arena.alloc(Definition {

@@ -52,6 +52,12 @@ impl Formulas {
         self.nodes.len()
     }
 
+    /// Makes room for this many more formulas.
+    pub(crate) fn reserve(&mut self, more: usize) {
+        self.nodes.reserve(more);
+        self.node_ids.reserve(more);
+    }
+
     /// The formula with this top node.
     pub fn add(&mut self, node: Node) -> Formula {
         *self.node_ids.entry(node).or_insert_with(|| {

@@ -28,6 +28,8 @@ pub struct Definition<'a> {
 pub struct Signal<'a> {
     /// Its name, with its index if it has one.
     pub name: &'a str,
+    /// That index.
+    pub index: Option<u32>,
     /// What it can be.
     pub values: Values<'a>,
 }
@@ -65,6 +67,8 @@ pub struct Clause<'a> {
     pub is_assumption: bool,
     /// Its formula.
     pub source: &'a str,
+    /// The same with its families, definitions and patterns written out, for the trace evaluator.
+    pub expanded: &'a str,
     /// The same in its author's words.
     pub text: Option<&'a str>,
     /// Where it was written, as `file:line`.

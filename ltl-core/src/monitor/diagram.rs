@@ -17,16 +17,23 @@ pub(crate) enum Demand {
     /// An `X[n]` that has waited `age` steps and skips `left` more. Those raised together stay
     /// together, which keeps `X[20] a | X[40] b` from growing exponentially.
     Next { age: u32, node: u32, left: u32 },
+    /// No demand, but a mark on a way to meet this `U` that leaves it for later.
+    #[cfg_attr(not(feature = "model"), expect(dead_code))]
+    PutOff { node: u32 },
 }
 
 impl Demand {
     pub fn node(self) -> u32 {
-        let (Self::Always { node, .. } | Self::Until { node, .. } | Self::Next { node, .. }) = self;
+        let (Self::Always { node, .. }
+        | Self::Until { node, .. }
+        | Self::Next { node, .. }
+        | Self::PutOff { node }) = self;
         node
     }
 
     fn is_ranked_with(self, other: Self) -> bool {
-        self.node() == other.node() && !matches!(self, Self::Next { .. })
+        let is_ranked = |demand| matches!(demand, Self::Always { .. } | Self::Until { .. });
+        self.node() == other.node() && is_ranked(self) && is_ranked(other)
     }
 }
 
@@ -172,6 +179,31 @@ impl Diagrams {
             results.push(self.join(false, both, unmet));
         }
         results.pop().unwrap_or(root)
+    }
+
+    /// The least sets of demands that are enough for `diagram`, unless it has more than `most` paths.
+    #[cfg(feature = "model")]
+    pub fn ways(&self, diagram: Diagram, most: usize) -> Option<Vec<Vec<Demand>>> {
+        let (mut pending, mut ways) = (vec![(diagram, Vec::new())], Vec::<Vec<Demand>>::new());
+        let mut paths = 0..most;
+        // Paths that leave a demand unmet go first, so a set comes before those that contain it.
+        while let Some((diagram, way)) = pending.pop() {
+            match self.branch(diagram) {
+                Some(Branch { demand, met, unmet }) => {
+                    pending.extend([(met, [&way[..], &[demand]].concat()), (unmet, way)])
+                }
+                None if diagram == Diagram::FALSE => {}
+                None => {
+                    paths.next()?;
+                    let is_within =
+                        |less: &Vec<_>| less.iter().all(|it| way.binary_search(it).is_ok());
+                    if !ways.iter().take(256).any(is_within) {
+                        ways.push(way);
+                    }
+                }
+            }
+        }
+        Some(ways)
     }
 
     /// If `diagram` fails when just the demands that `holds` accepts are met: the first that was needed.

@@ -149,6 +149,43 @@ impl<'a> Progression<'a> {
         Ok(())
     }
 
+    /// Takes `rest`, whose obligations are single demands, through one step in each way that it can
+    /// go: each gives such a remainder, and the unbounded `U`s that it has put off.
+    #[cfg(feature = "model")]
+    pub fn choices(
+        &mut self,
+        rest: &Remainder,
+        letter: &[u64],
+        most: usize,
+    ) -> Option<Vec<(Remainder, Vec<u32>)>> {
+        let mut next =
+            Remainder { has_started: true, past: rest.past.clone(), ..Remainder::default() };
+        self.read(&mut next, letter);
+        self.complete_now();
+        let mut all = if rest.has_started { Diagram::TRUE } else { self.now[self.nodes.len() - 1] };
+        for &obligation in &rest.obligations {
+            let demand = self.diagrams.branch(obligation)?.demand;
+            let mut later = advance(self.nodes, &self.now, &mut self.diagrams, demand);
+            if let Node::Until(Force::Strong, None, _, g) = self.nodes[demand.node() as usize] {
+                let mark = self.diagrams.demand(Demand::PutOff { node: demand.node() });
+                let marked = self.diagrams.join(true, later, mark);
+                later = self.diagrams.join(false, self.now[g as usize], marked);
+            }
+            all = self.diagrams.join(true, all, later);
+        }
+        let choices = self.diagrams.ways(all, most)?.into_iter().map(|way| {
+            let (marks, demands): (Vec<_>, Vec<_>) =
+                way.into_iter().partition(|it| matches!(it, Demand::PutOff { .. }));
+            let obligations =
+                demands.into_iter().map(|demand| self.diagrams.demand(demand)).collect();
+            (
+                Remainder { obligations, ..next.clone() },
+                marks.into_iter().map(Demand::node).collect(),
+            )
+        });
+        Some(choices.collect())
+    }
+
     /// Moves the `G`s that `obligation` demands outright to `standing`. One that raises nothing
     /// further stays, so that its failure is traced to the step that called for it.
     fn detach_standing(

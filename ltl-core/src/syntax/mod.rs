@@ -21,6 +21,7 @@ mod grammar;
 mod lexer;
 mod occurrence;
 mod parser;
+mod plain;
 mod print;
 mod program;
 mod scope;
@@ -180,6 +181,18 @@ impl Scope {
 
     /// Reads a formula.
     pub fn formula(
+        &mut self,
+        formulas: &mut Formulas,
+        text: &str,
+        syntax: Syntax,
+    ) -> Result<Formula, Vec<Diagnostic>> {
+        match plain::read(text, syntax, self, formulas) {
+            Some(formula) => Ok(formula),
+            None => self.any_formula(formulas, text, syntax),
+        }
+    }
+
+    fn any_formula(
         &mut self,
         formulas: &mut Formulas,
         text: &str,

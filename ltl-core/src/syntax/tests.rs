@@ -86,3 +86,41 @@ fn a_formula_keeps_its_meaning_in_every_syntax() {
         assert!(printed > 300, "{syntax:?} printed only {printed}");
     }
 }
+
+#[test]
+fn the_short_cut_changes_no_result() {
+    let operands = ["a", "b1", "True", "true", "( a )", "Fa", "OH", "r[0]", "é", "rose(a)", "_"];
+    let prefixes =
+        ["", "", "", "(", "(", "!", "X ", "wX ", "G ", "F[1, 2]", "X[2]", "<>", "[]", "never "];
+    let infixes = [
+        "&", "&&", "|", "^", "->", "<->", "=>", " U ", " S[0,3]", " W ", " W[0,1]", " AND ", "<",
+        "!=",
+    ];
+    let (mut rng, mut taken) = (fastrand::Rng::with_seed(2), 0);
+    for _ in 0..30_000 {
+        let (mut text, variety) = (String::new(), rng.usize(3..15));
+        for place in 0..rng.usize(1..6) {
+            let mut pick =
+                |all: &[&'static str], most: usize| all[rng.usize(..all.len().min(most))];
+            let infix = if place > 0 { pick(&infixes, 2 * variety) } else { "" };
+            text.extend([infix, pick(&prefixes, variety + 3), pick(&operands, variety - 2)]);
+            text += if text.matches('(').count() > text.matches(')').count() && rng.bool() {
+                ")"
+            } else {
+                ""
+            };
+        }
+        text += &")".repeat(text.matches('(').count() - text.matches(')').count());
+        for syntax in [Syntax::Native, Syntax::Black] {
+            let (mut formulas, mut scope) = (Formulas::new(), Scope::new(Logic::Ltl));
+            let slow =
+                scope.any_formula(&mut formulas, &text, syntax).map(|it| print(&formulas, it));
+            let fast = parse(&text, syntax, Logic::Ltl).map(|(formulas, it)| print(&formulas, it));
+            assert_eq!(fast, slow, "{syntax:?} {text}");
+            taken += plain::read(&text, syntax, &mut Scope::new(Logic::Ltl), &mut Formulas::new())
+                .iter()
+                .count();
+        }
+    }
+    assert!(taken > 10_000, "{taken}");
+}

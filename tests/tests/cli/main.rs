@@ -13,6 +13,7 @@ mod explain;
 mod explore;
 mod formulas;
 mod fuzz;
+mod locate;
 mod mine;
 mod monitor;
 mod repair;

@@ -70,6 +70,7 @@ fn a_csv_as_people_save_it_gives_the_clean_result() {
             clean.replace('\n', " \n,,,\n").replace(',', " , ")
         ),
         clean.replace("\n1,", "\nTRUE,").replace("\n0,", "\n\"false\",").replace("in_use", "InUse"),
+        clean.replace("req,ack", "REQ,Ack"),
         clean.replace("1500", "1.5e3").replace(",7,", ",7.0,").trim_end().to_owned(),
         clean.replace('\n', ",\"a, \"\"b\"\"\nc\",\n").replacen("\"a, \"\"b\"\"\nc\"", "note", 1),
     ] {
@@ -118,6 +119,8 @@ fn one_requests_reply_does_not_excuse_another() {
     assert_eq!(violations(&monitor(SERVICE, log, &["--by", "id"])), by_id);
     let cut_short = violations(&monitor(SERVICE, log, &["--by", "id", "--cut-short"]));
     assert_eq!(cut_short, json!([by_id[0]]));
+    let misspelt = monitor(SERVICE, log.replace("status", "code"), &[]);
+    assert_eq!(misspelt.messages("warning")[0]["message"], "log never gives `status` a value");
     let unkeyed = format!("{{\"event\": \"start\"}}\n{log}");
     assert_eq!(
         error(&monitor(SERVICE, &unkeyed, &["--by", "id"])),
@@ -210,5 +213,29 @@ fn a_generated_benchmark_has_the_monitors_verdicts() {
             let expected = std::fs::read_to_string(project.root().join(verdicts)).unwrap();
             assert_eq!(project.run(&["monitor", &formula, &trace, "--each-step"]).stdout, expected);
         }
+    }
+}
+
+#[test]
+#[ignore = "needs the public corpus, unpacked in target/"]
+fn the_published_cases_match() {
+    let directory = crate::common::repository().join("target/corpus/monitor");
+    let cases = std::fs::read(directory.join("cases.json")).unwrap();
+    let cases: Vec<Value> = serde_json::from_slice(&cases).unwrap();
+    assert_eq!(cases.len(), 35);
+    for case in cases {
+        let [formula, trace, expected] =
+            ["formula", "trace", "verdicts"].map(|key| case[key].as_str().unwrap());
+        let (project, trace) = (Project::new(&[("case.mltl", formula)]), directory.join(trace));
+        let mut verdicts = String::new();
+        for line in project
+            .run(&["monitor", "case.mltl", trace.to_str().unwrap(), "--each-step"])
+            .stdout
+            .lines()
+        {
+            let (last, verdict) = line[2..].split_once(',').unwrap();
+            verdicts += &verdict.repeat(last.parse::<usize>().unwrap() + 1 - verdicts.len());
+        }
+        assert!(verdicts.starts_with(expected), "{}", case["name"]);
     }
 }

@@ -1,4 +1,5 @@
 //! `ltl!` and `#[monitored]`, as a user's crate meets them.
 
 mod lock;
+mod models;
 mod monitors;

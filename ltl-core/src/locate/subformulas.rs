@@ -1,0 +1,160 @@
+//! The subformulas of a spec, ranked by the example traces that disagree with it.
+//!
+//! An example is a run, which fails if the spec judges it otherwise than its author does. It counts
+//! for or against a subformula only if some other value of that would change the spec's judgement.
+
+use super::{Metric, Run, Suspect, rank};
+use crate::compile::{Arena, Interpreter, compile};
+use crate::formula::{Formula, Formulas, Node};
+use crate::monitor;
+use crate::solver::{self, Limit, Options, Query, Verdict};
+use crate::spec::{Origin, Property, Role, Span, Spec};
+use crate::trace::Trace;
+
+/// A subformula where it is written. The members of a family are one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Subformula {
+    /// An index into [`Spec::properties`].
+    pub property: usize,
+    /// Where.
+    pub span: Span,
+}
+
+/// Why there is no ranking.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Unranked {
+    /// There is nothing to go by.
+    #[error("the spec has no `allowed` or `forbidden` trace, and no recorded one was given")]
+    NoExamples,
+    /// A query was too hard.
+    #[error("the solver gave up: {0}")]
+    Undecided(Limit),
+}
+
+enum Example<'a> {
+    Written(Formula),
+    Recorded(&'a Trace),
+}
+
+/// The suspects, and for each example whether the spec disagrees with it: first those of the spec,
+/// then the `recorded` ones. These are finite, come with whether they are good, and are judged as
+/// a monitor would.
+pub fn subformulas(
+    spec: &Spec,
+    recorded: &[(Trace, bool)],
+    metric: Metric,
+    options: &Options,
+) -> Result<(Vec<Suspect<Subformula>>, Vec<bool>), Unranked> {
+    let written = spec.properties.iter().filter(|property| property.role.is_example());
+    let written = written.map(|it| (Example::Written(it.formula), it.role == Role::Allowed));
+    let examples =
+        Vec::from_iter(written.chain(recorded.iter().map(|it| (Example::Recorded(&it.0), it.1))));
+    if examples.is_empty() {
+        return Err(Unranked::NoExamples);
+    }
+    let is_binding = |it: &(usize, &Property)| matches!(it.1.role, Role::Assume | Role::Require);
+    let properties = Vec::from_iter(spec.properties.iter().enumerate().filter(is_binding));
+    let (mut formulas, mut variants) = (spec.formulas.clone(), Vec::new());
+    let whole = Vec::from_iter(properties.iter().map(|(_, property)| property.formula));
+    for (place, &(index, property)) in properties.iter().enumerate() {
+        let written = property.occurrences.iter().filter(|it| it.origin == Origin::Written);
+        let spans = std::collections::BTreeSet::from_iter(written.map(|it| it.span));
+        variants.extend(spans.into_iter().map(|span| {
+            let others = [Some(true), Some(false), None]
+                .map(|value| changed(&mut formulas, property, span, value));
+            (Subformula { property: index, span }, place, others)
+        }));
+    }
+    let judge = Judge { spec, formulas: &formulas, options };
+    let mut runs = Vec::new();
+    for (example, is_good) in &examples {
+        let is_allowed = judge.allows(&whole, example)?;
+        let mut run =
+            Run { has_failed: is_allowed != *is_good, touched: [].into(), critical: None };
+        for &(subformula, place, others) in &variants {
+            let mut conjuncts = whole.clone();
+            for other in others {
+                conjuncts[place] = other;
+                if judge.allows(&conjuncts, example)? != is_allowed {
+                    run.touched.insert(subformula);
+                    break;
+                }
+            }
+        }
+        // With several properties against it, no one change helps: each is then judged alone.
+        if run.has_failed && run.touched.is_empty() && !is_allowed {
+            for &(subformula, place, others) in &variants {
+                let allows = |formula| judge.allows(&[formula], example);
+                if !allows(whole[place])?
+                    && others.into_iter().any(|other| allows(other) == Ok(true))
+                {
+                    run.touched.insert(subformula);
+                }
+            }
+        }
+        runs.push(run);
+    }
+    Ok((rank(&runs, metric, |&it| it), runs.iter().map(|run| run.has_failed).collect()))
+}
+
+/// The property with `value` at `span`, or else with what is there negated.
+fn changed(
+    formulas: &mut Formulas,
+    property: &Property,
+    span: Span,
+    value: Option<bool>,
+) -> Formula {
+    let mut built: Vec<Formula> = Vec::new();
+    for occurrence in &property.occurrences {
+        let mut operands = occurrence.operands.into_iter().flatten().map(|it| built[it as usize]);
+        let node = formulas[occurrence.formula].map_operands(|own| operands.next().unwrap_or(own));
+        let own = formulas.add(node);
+        let is_it = occurrence.origin == Origin::Written && occurrence.span == span;
+        built.push(if is_it {
+            formulas.add(value.map_or(Node::Not(own), Node::Const))
+        } else {
+            own
+        });
+    }
+    built.pop().unwrap_or(property.formula)
+}
+
+struct Judge<'a> {
+    spec: &'a Spec,
+    formulas: &'a Formulas,
+    options: &'a Options,
+}
+
+impl Judge<'_> {
+    fn allows(&self, conjuncts: &[Formula], example: &Example<'_>) -> Result<bool, Unranked> {
+        let (formulas, logic) = (self.formulas, self.spec.logic);
+        let steps = match *example {
+            Example::Written(steps) => steps,
+            Example::Recorded(trace) => return Ok(self.passes(conjuncts, trace)),
+        };
+        let conjuncts = &[conjuncts, &[steps]].concat();
+        match solver::solve(Query { formulas, conjuncts, logic }, self.options).verdict {
+            Verdict::Unknown(undecided) => Err(Unranked::Undecided(undecided.limit)),
+            verdict => Ok(matches!(verdict, Verdict::Sat(_))),
+        }
+    }
+
+    fn passes(&self, conjuncts: &[Formula], trace: &Trace) -> bool {
+        let required = conjuncts.iter().map(|&formula| (String::new(), formula, Span::default()));
+        let (spec, arena) =
+            (Spec::of_formulas("", self.formulas.clone(), self.spec.logic, required), Arena::new());
+        let compiled = compile(&spec, &("", ""), 0, &arena);
+        let (mut run, mut interpreter) =
+            (monitor::Run::new(compiled.definition, 0), Interpreter::new(&compiled));
+        let mut memory = vec![0; compiled.definition.memory];
+        let is_unbroken = (0..trace.steps()).all(|step| {
+            run.levels()
+                .iter_mut()
+                .zip(self.formulas.signals())
+                .for_each(|(it, (id, _))| *it = trace.level(id, step));
+            let letters = interpreter.letters(run.levels(), step == 0, &mut memory);
+            run.step(letters, 0) != monitor::Verdict::Violated
+        });
+        is_unbroken && run.report(false).is_ok()
+    }
+}
