@@ -21,6 +21,8 @@ const FEW_PARTS: usize = 8;
 const FEW_READERS: usize = 64;
 /// A witness becomes a base if it was solved for one signal in this many, which pays for the copy.
 const SHARE: usize = 8;
+/// About how much more a part costs to encode and solve than to search once it is encoded.
+const ENCODING_COST: usize = 32;
 /// What evaluating a node costs, in the solver's units of work.
 const WORK_PER_NODE: u64 = 10;
 
@@ -190,6 +192,33 @@ impl Models {
         parts.iter().filter_map(owned).collect()
     }
 
+    /// Every part, after the property that it belongs to.
+    pub fn all_conjuncts(&self, left_out: &[usize]) -> Vec<(usize, Formula)> {
+        self.conjuncts(&Vec::from_iter(0..self.parts.len()), left_out)
+    }
+
+    /// Whether to encode `parts` afresh costs more than a search of all, which are encoded already.
+    pub fn is_large_share(&self, parts: &[usize]) -> bool {
+        parts.len() * ENCODING_COST >= self.parts.len()
+    }
+
+    /// `top` as a model, if the evaluator finds that it satisfies `goal` and every premise.
+    pub fn accept(
+        &mut self,
+        formulas: &Formulas,
+        goal: Formula,
+        signals: &[SignalId],
+        left_out: &[usize],
+        top: Rc<Trace>,
+    ) -> Option<Model> {
+        holds(formulas, goal, &top).ok().filter(|&holds| holds)?;
+        let solved = formulas.signals().map(|(id, _)| id).collect();
+        let model = Model { base: self.base_for(formulas, &top), top, solved };
+        self.settle(formulas, model, signals, &[], left_out)
+            .ok()
+            .inspect(|_| self.last.1 = (0..self.parts.len()).collect())
+    }
+
     /// Fills in `top`, a trace of `parts` and of a goal over `signals`, from a base. Gives the
     /// result if it satisfies every premise, and otherwise the parts that it breaks.
     pub fn complete(
@@ -202,6 +231,18 @@ impl Models {
     ) -> Result<Model, Vec<usize>> {
         let solved = self.signals_of(parts, signals).into();
         let model = Model { base: self.base_for(formulas, &top), top, solved };
+        self.settle(formulas, model, signals, parts, left_out)
+    }
+
+    /// Keeps `model`, on which `parts` are known to hold, or gives the parts that it breaks.
+    fn settle(
+        &mut self,
+        formulas: &Formulas,
+        model: Model,
+        signals: &[SignalId],
+        parts: &[usize],
+        left_out: &[usize],
+    ) -> Result<Model, Vec<usize>> {
         let mut doubtful = self.doubtful(formulas, &model);
         let given: FxHashSet<&usize> = parts.iter().collect();
         doubtful.retain(|part| !given.contains(part) && self.owner(*part, left_out).is_some());

@@ -12,6 +12,7 @@ use super::models::{Model, Models};
 use super::{Budget, Bug};
 use crate::evaluate::Evaluation;
 use crate::formula::{Formula, Formulas, Logic, SignalId};
+use crate::solver::session::{Hint, Session};
 use crate::solver::{self, Limit, Options, Query, Verdict};
 use crate::trace::Trace;
 
@@ -19,6 +20,8 @@ use crate::trace::Trace;
 const MAX_NEW_NODES: usize = 10_000_000;
 /// After this many rounds of adding what a trace breaks, a query takes the whole spec.
 const MAX_ROUNDS: usize = 12;
+/// The session is no longer asked once it has failed this many times more than it has helped.
+const PATIENCE: i32 = 4;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Answer {
@@ -71,6 +74,9 @@ pub(crate) struct Prover {
     spent: u64,
     premises: Vec<usize>,
     models: Models,
+    session: Session,
+    /// How many more hints the session has given than it has failed to give.
+    credit: i32,
     refuted: FxHashMap<Formula, Core>,
 }
 
@@ -89,6 +95,8 @@ impl Prover {
             spent: 0,
             premises: Vec::new(),
             models: Models::default(),
+            session: Session::new(Vec::new()),
+            credit: 0,
             refuted: FxHashMap::default(),
         }
     }
@@ -97,6 +105,7 @@ impl Prover {
     pub fn assume(&mut self, premises: Vec<usize>) -> Answer {
         let answer = self.ask(None, &premises);
         self.models = Models::new(&self.formulas, premises.iter().map(|&p| (p, self.formula(p))));
+        self.session = Session::new(premises.iter().map(|&p| self.formula(p)).collect());
         self.premises = premises;
         self.remember(&answer);
         answer
@@ -129,7 +138,8 @@ impl Prover {
     }
 
     /// Earlier answers are tried first. Then the solver gets the goal with only those parts of the
-    /// premises that its traces turn out to break, as in counterexample-guided refinement.
+    /// premises that its traces turn out to break, as in counterexample-guided refinement. Once
+    /// those are many, the session has them all encoded already.
     fn search(&mut self, goal: Formula, left_out: &[usize]) -> Search {
         let (signals, reuses) = (self.formulas.support(&[goal]), self.budget.reuse);
         if reuses && left_out.is_empty() {
@@ -163,7 +173,16 @@ impl Prover {
         left_out: &[usize],
     ) -> Option<Search> {
         let mut parts = self.models.first_guess(signals)?;
+        let mut may_scout = self.credit > -PATIENCE;
         for _ in 0..MAX_ROUNDS {
+            if may_scout && self.models.is_large_share(&parts) {
+                let found = self.scout(goal, signals, left_out);
+                self.credit += if found.is_some() { 1 } else { -1 };
+                if found.is_some() {
+                    return found;
+                }
+                may_scout = false;
+            }
             let given = self.models.conjuncts(&parts, left_out);
             let witness = match self.decide(Some(goal), &given, Effort::NoRace) {
                 Answer::Sat(witness) => witness,
@@ -176,6 +195,29 @@ impl Prover {
             }
         }
         None
+    }
+
+    /// Asks the session, with all the premises, and has its hint confirmed.
+    fn scout(&mut self, goal: Formula, signals: &[SignalId], left_out: &[usize]) -> Option<Search> {
+        self.exhausted().is_none().then_some(())?;
+        let given = self.models.all_conjuncts(left_out);
+        let conjuncts: Vec<_> = given.iter().map(|&(_, formula)| formula).chain([goal]).collect();
+        let query = Query { formulas: &self.formulas, conjuncts: &conjuncts, logic: self.logic };
+        let (hint, work) = self.session.scout(query, self.budget.work / 25);
+        self.queries += 1;
+        self.spent = self.spent.saturating_add(work);
+        match hint? {
+            Hint::Trace(trace) => {
+                let model =
+                    self.models.accept(&self.formulas, goal, signals, left_out, Rc::new(trace))?;
+                Some(Ok((model, false)))
+            }
+            Hint::Core(core) => {
+                let core: Vec<_> = core.iter().filter_map(|&at| given.get(at).copied()).collect();
+                let answer = self.decide(Some(goal), &core, Effort::NoRace);
+                matches!(answer, Answer::Unsat(_)).then_some(Err(answer))
+            }
+        }
     }
 
     fn remember(&mut self, answer: &Answer) {
@@ -268,7 +310,8 @@ impl Prover {
             return Answer::Unknown(limit);
         }
         let conjuncts: Vec<_> = given.iter().map(|&(_, formula)| formula).chain(goal).collect();
-        let left = self.budget.total_work.map_or(u64::MAX, |total| total - self.spent);
+        let left =
+            self.budget.total_work.map_or(u64::MAX, |total| total.saturating_sub(self.spent));
         let work = self.budget.work / if effort == Effort::Little { 50 } else { 1 };
         let mut verdict = self.solve(&conjuncts, &Options::reproducible(work.min(left)));
         let race = self.race(effort).filter(|_| matches!(verdict, Verdict::Unknown(_)));

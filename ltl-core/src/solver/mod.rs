@@ -8,6 +8,7 @@ mod encoding;
 mod engine;
 mod meter;
 mod portfolio;
+pub(crate) mod session;
 #[cfg(all(test, feature = "full"))]
 mod tests;
 

@@ -85,20 +85,24 @@ impl<'a, S: Sat> Stepper<'a, S> {
             system.cnf.load(built_in.iter().map(|&fact| system.facts[fact as usize].now), meter)?;
         let mut initial = if start.settled { lasting } else { system.initial.clone() };
         initial.retain(|&fact| !pinned[fact as usize]);
+        Ok(Self { start, pinned, ..Self::resume(system, sat, initial) })
+    }
+
+    /// From the facts `initial`, with a solver that already has the system's clauses.
+    pub fn resume(system: &'a System, sat: S, mut initial: Vec<FactId>) -> Self {
         initial.sort_unstable();
         initial.dedup();
-        let blamed = vec![false; 2 * system.cnf.vars.len()];
-        Ok(Self {
+        Self {
             system,
             sat,
-            start,
+            start: Start { settled: false, pinned: false },
             initial,
-            pinned,
+            pinned: vec![false; system.facts.len()],
             dead: Vec::new(),
             lemmas: Vec::new(),
-            blamed,
+            blamed: vec![false; 2 * system.cnf.vars.len()],
             lits: Vec::new(),
-        })
+        }
     }
 
     /// Whether some step leaves the state `from`. Cores favour its first facts.
@@ -211,13 +215,17 @@ impl<'a, S: Sat> Stepper<'a, S> {
         }
     }
 
+    /// Once the first state is dead: those of its facts that are enough for that.
+    pub fn fatal_facts(&self) -> Vec<FactId> {
+        let initial = Cube::new(self.initial.clone());
+        self.dead.iter().find(|cube| cube.is_subset(&initial)).unwrap_or(&initial).facts.clone()
+    }
+
     /// The answer once the first state is dead.
     pub fn refutation(self) -> Answer {
         let system = self.system;
-        let initial = Cube::new(self.initial);
         let mut needed = self.pinned.clone();
-        let fatal = self.dead.iter().find(|cube| cube.is_subset(&initial)).unwrap_or(&initial);
-        fatal.facts.iter().for_each(|&fact| needed[fact as usize] = true);
+        self.fatal_facts().into_iter().for_each(|fact| needed[fact as usize] = true);
 
         let fact = |&fact: &FactId| system.facts[fact as usize].fact;
         let mut from = 0;

@@ -1,6 +1,9 @@
 //! Writes the clauses of a [`System`], from the conjuncts down and only in the polarities needed
 //! (Plaisted and Greenbaum, 1986).
 
+mod growing;
+
+pub(crate) use growing::Growing;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::numbers::Numbers;
@@ -25,17 +28,9 @@ pub(super) fn build(
     meter: &mut Meter<'_>,
 ) -> Result<System, Stop> {
     let subformulas = query.formulas.subformulas(query.conjuncts);
-    meter.spend(8 * subformulas.len())?;
-    let mut builder = Builder::new(query, &subformulas, horizon);
-    let numbers = Numbers::new(query.formulas, &subformulas, &mut builder, meter)?;
-    builder.atoms = numbers.into_comparisons();
+    let mut builder = Builder::with_numbers(query, &subformulas, horizon, meter)?;
     builder.start(query.conjuncts);
-    let mut counted = 0;
-    while let Some((guard, goal)) = builder.pending.pop() {
-        builder.define(guard, goal);
-        meter.spend(8)?;
-        meter.resize(&mut counted, 32 * builder.system.cnf.size())?;
-    }
+    builder.define_pending(meter)?;
     builder.system.atoms.extend(builder.atoms);
     builder.system.atoms.sort_unstable();
     builder.system.initial.sort_unstable();
@@ -102,6 +97,29 @@ impl<'a> Builder<'a> {
         };
         subformulas.iter().for_each(|&formula| this.survey(formula));
         this
+    }
+
+    fn with_numbers(
+        query: Query<'a>,
+        subformulas: &[Formula],
+        horizon: Horizon,
+        meter: &mut Meter<'_>,
+    ) -> Result<Self, Stop> {
+        meter.spend(8 * subformulas.len())?;
+        let mut this = Self::new(query, subformulas, horizon);
+        this.atoms =
+            Numbers::new(query.formulas, subformulas, &mut this, meter)?.into_comparisons();
+        Ok(this)
+    }
+
+    fn define_pending(&mut self, meter: &mut Meter<'_>) -> Result<(), Stop> {
+        let mut counted = 0;
+        while let Some((guard, goal)) = self.pending.pop() {
+            self.define(guard, goal);
+            meter.spend(8)?;
+            meter.resize(&mut counted, 32 * self.system.cnf.size())?;
+        }
+        Ok(())
     }
 
     fn survey(&mut self, formula: Formula) {

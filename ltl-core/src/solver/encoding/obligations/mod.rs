@@ -9,6 +9,8 @@ mod builder;
 mod numbers;
 pub(crate) mod shape;
 
+pub(crate) use builder::Growing;
+
 use crate::formula::{Formula, SignalId};
 use crate::solver::Query;
 use crate::solver::backend::{Lit, RESERVED_VARS, Sat};

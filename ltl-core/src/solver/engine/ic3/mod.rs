@@ -12,8 +12,9 @@ mod path;
 use super::Answer;
 use super::stepper::{Cube, Start, Step, Stepper, Terms};
 use crate::solver::backend::Sat;
-use crate::solver::encoding::obligations::System;
+use crate::solver::encoding::obligations::{FactId, System};
 use crate::solver::meter::{Meter, Stop};
+use crate::trace::Trace;
 use frames::{Frames, Prover};
 use path::Path;
 
@@ -23,6 +24,34 @@ pub(crate) fn search<S: Sat>(
     meter: &mut Meter<'_>,
 ) -> Result<Answer, Stop> {
     let mut prover = Prover::new(Stepper::<S>::new(system, start, meter)?);
+    Ok(run(&mut prover, meter)?.unwrap_or_else(|| prover.stepper.refutation()))
+}
+
+/// How a [`resume`]d search ends.
+pub(crate) enum Ending {
+    Run(Trace),
+    /// Some of the initial facts, from which there is no run.
+    Dead(Vec<FactId>),
+}
+
+/// Searches from `initial` with a solver that earlier searches have used, and gives that back.
+pub(crate) fn resume<S: Sat>(
+    system: &System,
+    sat: S,
+    initial: Vec<FactId>,
+    meter: &mut Meter<'_>,
+) -> (S, Result<Ending, Stop>) {
+    let mut prover = Prover::new(Stepper::resume(system, sat, initial));
+    let ending = run(&mut prover, meter).map(|witness| match witness {
+        Some(Answer::Sat(trace)) => Ending::Run(trace),
+        _ => Ending::Dead(prover.stepper.fatal_facts()),
+    });
+    (prover.stepper.sat, ending)
+}
+
+/// A witness, unless the first state dies.
+fn run<S: Sat>(prover: &mut Prover<'_, S>, meter: &mut Meter<'_>) -> Result<Option<Answer>, Stop> {
+    let system = prover.stepper.system;
     let mut path = Path::new(Cube::new(prover.stepper.initial.clone()));
     let mut frames: Vec<Option<Frames>> = system.waits.iter().map(|_| None).collect();
     let mut prefer = Vec::new();
@@ -53,9 +82,9 @@ pub(crate) fn search<S: Sat>(
             let ends = system.is_finite() && step.waits.is_empty();
             let loop_start = path.advance(step, meter)?.filter(|_| !system.is_finite());
             if ends || loop_start.is_some() {
-                return prover.stepper.witness(path.inputs(), loop_start);
+                return prover.stepper.witness(path.inputs(), loop_start).map(Some);
             }
         }
     }
-    Ok(prover.stepper.refutation())
+    Ok(None)
 }
