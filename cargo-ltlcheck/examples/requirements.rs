@@ -1,6 +1,6 @@
 //! Runs every lint on spec files, and fails on a misbehaving member or a core that is not minimal.
 //!
-//! A time covers reading and checking one spec. See `docs/benchmarks.md`.
+//! A time covers reading and checking one spec. See `docs/check.md`.
 
 use std::error::Error;
 use std::path::PathBuf;

@@ -14,13 +14,15 @@ import { chromium } from "playwright-core";
 export const repository = fileURLToPath(new URL("../..", import.meta.url));
 const binary = path.resolve(repository, process.env.LTLCHECK ?? "target/debug/cargo-ltlcheck");
 
+const scratch = fs.mkdtempSync(path.join(tmpdir(), "ltlcheck-"));
+process.on("exit", () => fs.rmSync(scratch, { recursive: true }));
+
 /** A scratch directory, removed when the process ends. */
 export class Project {
-  root = fs.mkdtempSync(path.join(tmpdir(), "ltlcheck-"));
+  root = fs.mkdtempSync(path.join(scratch, "project-"));
 
   /** @param {Record<string, string>} specs the files of `specs/` */
   constructor(specs) {
-    process.on("exit", () => fs.rmSync(this.root, { recursive: true }));
     fs.mkdirSync(path.join(this.root, "specs"));
     for (const [name, text] of Object.entries(specs)) this.write(name, text);
   }

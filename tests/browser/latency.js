@@ -1,4 +1,4 @@
-// Times clicks in the explorer, from the click until the page has changed. See docs/benchmarks.md.
+// Times clicks in the explorer, from the click until the page has changed. See docs/explore.md.
 
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";

@@ -13,7 +13,7 @@ use super::{Budget, Bug};
 use crate::evaluate::Evaluation;
 use crate::formula::{Formula, Formulas, Logic, SignalId};
 use crate::solver::session::{Hint, Session};
-use crate::solver::{self, Limit, Options, Query, Verdict};
+use crate::solver::{self, Engine, Limit, Options, Query, Verdict};
 use crate::trace::Trace;
 
 /// The lints stop building formulas at this many more than the spec has.
@@ -77,6 +77,7 @@ pub(crate) struct Prover {
     session: Session,
     /// How many more hints the session has given than it has failed to give.
     credit: i32,
+    points_won: bool,
     refuted: FxHashMap<Formula, Core>,
 }
 
@@ -97,6 +98,7 @@ impl Prover {
             models: Models::default(),
             session: Session::new(Vec::new()),
             credit: 0,
+            points_won: false,
             refuted: FxHashMap::default(),
         }
     }
@@ -313,7 +315,7 @@ impl Prover {
         let left =
             self.budget.total_work.map_or(u64::MAX, |total| total.saturating_sub(self.spent));
         let work = self.budget.work / if effort == Effort::Little { 50 } else { 1 };
-        let mut verdict = self.solve(&conjuncts, &Options::reproducible(work.min(left)));
+        let mut verdict = self.on_schedule(&conjuncts, work.min(left));
         let race = self.race(effort).filter(|_| matches!(verdict, Verdict::Unknown(_)));
         if let Some(race) = &race {
             verdict = self.solve(&conjuncts, race);
@@ -334,6 +336,19 @@ impl Prover {
         }
     }
 
+    /// On long intervals one engine is far ahead of the rest, so while it wins it goes first alone.
+    fn on_schedule(&mut self, conjuncts: &[Formula], work: u64) -> Verdict {
+        if self.points_won && self.budget.reuse {
+            let alone =
+                Options { engines: vec![Engine::Points], ..Options::reproducible(work / 2) };
+            match self.solve(conjuncts, &alone) {
+                Verdict::Unknown(_) => {}
+                verdict => return verdict,
+            }
+        }
+        self.solve(conjuncts, &Options::reproducible(work))
+    }
+
     fn race(&self, effort: Effort) -> Option<Options> {
         let share = match effort {
             Effort::Little | Effort::NoRace => return None,
@@ -350,6 +365,9 @@ impl Prover {
         let outcome = solver::solve(query, options);
         self.queries += 1;
         self.spent = self.spent.saturating_add(outcome.work);
+        if options.time.is_none() {
+            self.points_won = outcome.winner == Some(Engine::Points.name());
+        }
         for incident in outcome.incidents {
             if self.bugs.iter().all(|bug| bug.incident != incident) {
                 self.bugs.push(Bug::new(incident, query));

@@ -49,7 +49,7 @@ impl Session {
         let mut meter = budget.meter(&supervisor, 1);
         // After a panic, the portfolio meets the same bug and reports it.
         let hint = catch_unwind(AssertUnwindSafe(|| self.search(query, &mut meter)));
-        (hint.ok().and_then(Result::ok), meter.close() + budget.work())
+        (hint.ok().and_then(Result::ok), meter.close().work + budget.work())
     }
 
     fn search(&mut self, query: Query<'_>, meter: &mut Meter<'_>) -> Result<Hint, Stop> {
