@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 
 use super::after;
-use crate::formula::{
-    Comparison, Domain, Formula, Formulas, Logic, Node, Shift, SignalId, TermNode,
-};
+use crate::assurance::values::has_level;
+use crate::formula::{Comparison, Formula, Formulas, Logic, Node, Shift, SignalId, TermNode};
 use crate::solver::{Limit, Options};
 use crate::syntax::is_helper;
 use crate::trace::Trace;
 
 /// The most signals times steps that the formulas for a shape may speak of.
 const MAX_CELLS: u64 = 1_000_000;
+const FEW_VALUES: u64 = 16;
 
 /// How long a trace is, a loop counting once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,37 +50,45 @@ impl Shape {
             return Ok(vec![(0, after(formulas, self.steps - 1, is_last))]);
         }
         let signals = formulas.signals().filter(|(_, signal)| !is_helper(signal));
-        let signals: Vec<_> =
-            signals.map(|(id, signal)| (id, signal.domain == Domain::Bool)).collect();
+        let signals: Vec<_> = signals.map(|(id, signal)| (id, signal.domain.top_level())).collect();
         let longest = self.steps - self.loop_start.unwrap_or(0);
         let too_large = Limit::Memory(Options::default().memory);
         if u64::from(longest) * (signals.len() as u64 + 1) > MAX_CELLS {
             return Err(too_large);
         }
-        // By period less one: that each signal is as it was a period ago.
-        let mut repeats = vec![Vec::new(); longest as usize];
-        for (signal, is_bool) in signals {
-            let now = formulas.add_term(TermNode::Signal(signal)).map_err(|_| too_large)?;
-            let mut then = now;
-            for (period, repeats) in (1..).zip(&mut repeats) {
-                repeats.push(if is_bool {
-                    let now = formulas.add(Node::Signal(signal));
-                    let then = formulas.add(Node::Shift(Shift::Yesterday, period, now));
-                    formulas.iff(now, then)
-                } else {
-                    then = formulas.add_term(TermNode::Prev(then, now)).map_err(|_| too_large)?;
-                    formulas.add(Node::Compare(Comparison::Equal, now, then))
-                });
+        // Looking ahead for each value is far easier to solve than remembering one.
+        let (mut values, mut wide) = (Vec::new(), Vec::new());
+        for (signal, top) in signals {
+            if top < FEW_VALUES {
+                values.extend((0..=top).map(|level| has_level(formulas, signal, level, true)));
+            } else {
+                let now = formulas.add_term(TermNode::Signal(signal)).map_err(|_| too_large)?;
+                wide.push((now, now));
             }
         }
-        let starts = (0..self.steps).rev().zip(repeats);
-        let allowed = starts.filter(|&(start, _)| self.loop_start.is_none_or(|it| it == start));
-        let case = |(start, repeats)| {
+        let mut cases = Vec::new();
+        for period in 1..=longest {
+            for (now, then) in &mut wide {
+                *then = formulas.add_term(TermNode::Prev(*then, *now)).map_err(|_| too_large)?;
+            }
+            let start = self.steps - period;
+            if self.loop_start.is_some_and(|wanted| wanted != start) {
+                continue;
+            }
+            let mut repeats = Vec::new();
+            for &value in &values {
+                let again = after(formulas, period, value);
+                repeats.push(formulas.implies(value, again));
+            }
+            for &(now, then) in &wide {
+                let same = formulas.add(Node::Compare(Comparison::Equal, now, then));
+                repeats.push(after(formulas, period, same));
+            }
             let all = formulas.all(repeats);
             let always = formulas.always(all);
-            (start, after(formulas, self.steps, always))
-        };
-        Ok(allowed.map(case).collect())
+            cases.push((start, after(formulas, start, always)));
+        }
+        Ok(cases)
     }
 }
 

@@ -41,6 +41,14 @@ fn the_trace_meets_every_constraint() {
 }
 
 #[test]
+fn a_loop_of_a_given_length_must_bring_a_number_back() {
+    let project =
+        Project::with_spec("signals.x = '0..=99'\nrequire.r = 'G(x == (prev(x, 0) + 20) % 60)'");
+    let status = |steps| project.run(&args(&["--steps", steps, "--loop", "1"])).status;
+    assert_eq!(["3", "4", "5", "7"].map(status), [1, 0, 1, 0]);
+}
+
+#[test]
 fn a_clash_names_the_constraints_and_requirements_in_it() {
     let project = Project::with_spec(&example("tiltrotor"));
     let run = project.json(&args(&["--at", "3:speed == 40", "--once", "fault"]));
