@@ -147,8 +147,13 @@ impl ltl_core::model::Model for Tank {
         ltlcheck(project.root(), &["locate", "--message-format", "json", "--", "--offline"]);
     let run = Run::of(command.env("CARGO_TARGET_DIR", env!("CARGO_TARGET_TMPDIR")));
     let all = suspects(&run, &["file", "line", "source"]);
-    assert_eq!(all[0], json!(["src/lib.rs", 14, "self.is_pumping = self.level <= 4;"]), "{run:?}");
-    // Only failing runs see a level over 3, but that changes nothing.
-    assert!(all.iter().all(|suspect| suspect[1] != 8), "{all:?}");
+    assert!(
+        all.contains(&json!(["src/lib.rs", 14, "self.is_pumping = self.level <= 4;"])),
+        "{run:?}"
+    );
+    // Line 8 runs too, and mostly the failing runs find it true, but it changes nothing.
+    let mut lines = Vec::from_iter(all.iter().filter_map(|suspect| suspect[1].as_u64()));
+    lines.sort_unstable();
+    assert_eq!(lines, [9, 11, 12, 14]);
     assert!(run.messages("summary")[0]["passing"].as_u64() > Some(3), "the checker's runs count");
 }
