@@ -83,16 +83,6 @@ fn main() -> Result<(), Box<dyn Error>> {
                 mined.len(),
                 missed.join(", ")
             );
-            if env::var("SHOW").is_ok_and(|it| it == mode) {
-                report.proposals.iter().for_each(|it| {
-                    println!(
-                        "      {} {:.1} {}",
-                        implies(formulas, whole, it.formula),
-                        it.surprise,
-                        it.text
-                    )
-                });
-            }
         }
     }
     for (mode, mut tally) in ["templates", "catalogue"].into_iter().zip(tallies) {

@@ -76,7 +76,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             (slowest, total) = (slowest.max(seconds), total + seconds);
             let whole =
                 report.repairs.iter().filter(|it| it.unmet.is_empty() && it.kind != Kind::Drop);
-            let merit = |it: &&Repair| it.score.syntactic + it.score.semantic;
+            let merit = |it: &&Repair| it.score.merit();
             let best = whole
                 .clone()
                 .max_by(|a, b| merit(a).total_cmp(&merit(b)))

@@ -25,13 +25,16 @@ const BEAM: usize = 4;
 const DEPTH: usize = 4;
 const FEW: usize = 8;
 
+/// How many repairs for each correction are tightened.
+const TIGHTENED: usize = 2;
+
 pub(super) fn search(judge: &mut Judge<'_>) {
     let slot = |place: &usize| judge.problem.editable.partition_point(|it| it < place);
     let corrections: Vec<Vec<usize>> =
         judge.problem.corrections.iter().map(|it| it.dropped.iter().map(slot).collect()).collect();
     let share = (judge.evaluations / corrections.len()).max(1);
     for slots in corrections {
-        let mut bare = judge.wording.original();
+        let (mut bare, known) = (judge.wording.original(), judge.scored.len());
         slots.iter().for_each(|&slot| bare[slot] = judge.wording.dropped(slot));
         judge.score(&bare);
         let mut drafts = vec![bare];
@@ -63,6 +66,36 @@ pub(super) fn search(judge: &mut Judge<'_>) {
             if rank < BEAM || !judge.inquiry.has_spent(SEARCHING_SHARE) {
                 judge.score(genome);
             }
+        }
+        slots.last().into_iter().for_each(|&slot| tighten(judge, known, slot));
+    }
+}
+
+/// One edit often gives up more than the wishes need. So the best repairs among those scored `since`
+/// get a further edit to `slot`, and the results that the sample puts nearest to the spec are scored.
+fn tighten(judge: &mut Judge<'_>, since: usize, slot: usize) {
+    let mut best = judge.scored[since..].to_vec();
+    best.retain(|(_, score)| score.consistent && score.resolved == 1.0);
+    best.sort_by(|a, b| b.1.merit().total_cmp(&a.1.merit()));
+    let original = judge.allowed(&judge.wording.original());
+    for (mut genome, _) in best.into_iter().take(TIGHTENED) {
+        if judge.is_spent() {
+            return;
+        }
+        let mut nearest = FxHashMap::default();
+        for id in edited(judge, genome[slot], &EDITS[1..]) {
+            genome[slot] = id;
+            let allowed = judge.allowed(&genome);
+            if judge.missed(&allowed) == 0 && !judge.breaks_a_ban(&allowed) {
+                let distance = allowed.zip(&original, |a, b| a ^ b).count();
+                nearest.entry(allowed).or_insert((distance, id));
+            }
+        }
+        let mut nearest: Vec<_> = nearest.into_values().collect();
+        nearest.sort_unstable();
+        for (_, id) in nearest.into_iter().take(FEW) {
+            genome[slot] = id;
+            judge.score(&genome);
         }
     }
 }

@@ -44,6 +44,11 @@ pub struct Score {
 }
 
 impl Score {
+    /// Both similarities together.
+    pub fn merit(&self) -> f64 {
+        self.syntactic + self.semantic
+    }
+
     pub(super) fn objectives(&self) -> [f64; 4] {
         [f64::from(u8::from(self.consistent)), self.resolved, self.syntactic, self.semantic]
     }

@@ -20,7 +20,7 @@ use crate::inquiry::Inquiry;
 use crate::solver::Limit;
 
 /// The most repairs of one front that are offered, and the most candidates put to the solver for it.
-const MAX_OFFERED: usize = 8;
+const MAX_OFFERED: usize = 10;
 const MAX_TRIED: usize = 48;
 
 /// The most fronts.
@@ -30,8 +30,8 @@ pub(super) fn offer(judge: &mut Judge<'_>, seed: u64) -> Vec<Repair> {
     let mut candidates = judge.scored.clone();
     candidates.retain(|(_, score)| score.consistent && score.resolved > 0.0);
     candidates.sort_by(|a, b| {
-        (b.1.resolved, merit(&b.1))
-            .partial_cmp(&(a.1.resolved, merit(&a.1)))
+        (b.1.resolved, b.1.merit())
+            .partial_cmp(&(a.1.resolved, a.1.merit()))
             .unwrap_or(std::cmp::Ordering::Equal)
     });
     let mut levels = candidates.chunk_by(|a, b| a.1.resolved == b.1.resolved);
@@ -63,7 +63,7 @@ pub(super) fn offer(judge: &mut Judge<'_>, seed: u64) -> Vec<Repair> {
         let class = |(strays, it): &(bool, Repair)| {
             (*strays, it.kind, !it.on_front, !matches!(it.loss, Loss::Nothing))
         };
-        class(a).cmp(&class(b)).then(merit(&b.1.score).total_cmp(&merit(&a.1.score)))
+        class(a).cmp(&class(b)).then(b.1.score.merit().total_cmp(&a.1.score.merit()))
     });
     repairs.into_iter().map(|(_, repair)| repair).collect()
 }
@@ -77,10 +77,6 @@ fn strays(judge: &mut Judge<'_>, repair: &Repair) -> bool {
         genome[slot] = judge.wording.dropped(slot);
     }
     repair.score.semantic < judge.score(&genome).semantic
-}
-
-fn merit(score: &Score) -> f64 {
-    score.syntactic + score.semantic
 }
 
 /// `candidates` come best first.
@@ -108,7 +104,7 @@ fn fronts(judge: &mut Judge<'_>, candidates: &[(Genome, Score)]) -> Vec<(Goals, 
         if repaired.iter().any(is_wider) {
             continue;
         }
-        members.sort_by(|a, b| merit(&b.1).total_cmp(&merit(&a.1)).then(b.2[2].total_cmp(&a.2[2])));
+        members.sort_by(|a, b| b.1.merit().total_cmp(&a.1.merit()).then(b.2[2].total_cmp(&a.2[2])));
         let (mut front, mut tried) = (Vec::<[f64; 3]>::new(), 0);
         for (genome, score, objectives) in members {
             if front.len() == MAX_OFFERED
