@@ -1,6 +1,6 @@
 //! Monitors: hold a running program, or a recorded trace, to a spec.
 //!
-//! `ltl!` compiles a spec to a [`Definition`](definition::Definition), in which each property is one
+//! `ltl!` compiles a spec to a [`Definition`], in which each property is one
 //! or more *parts*. A small part is a table, whose verdicts are the earliest possible. Any other is
 //! run by formula progression. [`Monitor`] runs both kinds and explains a failure; [`TableMonitor`]
 //! runs tables alone, with no allocation and without `std`.
