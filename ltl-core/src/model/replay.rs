@@ -49,12 +49,13 @@ impl Written {
 impl<M: Model, R: Reader<M::State>> Job<'_, M, R> {
     pub fn replay(
         &self,
+        (initial, written): &(Vec<M::State>, Option<Written>),
         graph: &Graph<M::State>,
         path: &Path,
         failure: Failure,
     ) -> Option<Counterexample<M>> {
         let states = Vec::from_iter(path.steps.iter().map(|step| graph.state(step.0).clone()));
-        self.checker.model.initial_states().contains(&states[0]).then_some(())?;
+        initial.contains(&states[0]).then_some(())?;
         let mut actions = Vec::new();
         let targets = states[1..].iter().chain(path.loop_start.map(|start| &states[start]));
         for ((state, target), (_, tasks)) in states.iter().zip(targets).zip(&path.steps) {
@@ -76,12 +77,7 @@ impl<M: Model, R: Reader<M::State>> Job<'_, M, R> {
         let is_confirmed = match run.failure {
             Failure::Requirement(clause) => {
                 self.is_fair(&run)
-                    && self.breaks(
-                        &Written::new(self.definition)?,
-                        clause,
-                        &run.states,
-                        run.loop_start,
-                    )?
+                    && self.breaks(written.as_ref()?, clause, &run.states, run.loop_start)?
             }
             Failure::DeadEnd => self.checker.steps(run.states.last()?).is_empty(),
             Failure::Misreading(_) => true,

@@ -1,5 +1,6 @@
 //! Drives the exploration and the goals' searches, within the limits.
 
+use std::cell::LazyCell;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
@@ -10,6 +11,7 @@ use super::automaton::Automaton;
 use super::explore::{Graph, Sighting, Views};
 use super::goals::{Goal, Purpose, goals};
 use super::product::{Path, Product};
+use super::replay::Written;
 use super::store::MAX_STATES;
 use super::{Failure, Job, Limit, Model, Reader, Report, cycles};
 
@@ -80,6 +82,8 @@ impl<M: Model, R: Reader<M::State>> Job<'_, M, R> {
             };
         let mut report = Report::new(self.definition, &graph);
         findings.failures.sort_by_key(|(_, path)| path.steps.len());
+        let known =
+            LazyCell::new(|| (self.checker.model.initial_states(), Written::new(self.definition)));
         for (cause, path) in findings.failures.iter().take(wanted) {
             let failure = match *cause {
                 Cause::Breaks(clause) => Failure::Requirement(&self.definition.clauses[clause]),
@@ -88,7 +92,7 @@ impl<M: Model, R: Reader<M::State>> Job<'_, M, R> {
                 }
                 Cause::Sighted(_) => Failure::DeadEnd,
             };
-            match self.replay(&graph, path, failure) {
+            match self.replay(&known, &graph, path, failure) {
                 Some(counterexample) => report.counterexamples.push(counterexample),
                 None => findings.limit = Some(Limit::Replay),
             }

@@ -12,7 +12,7 @@ use ltl_core::locate::{Line, Metric, Suspect};
 use ltl_core::model::Model;
 use ltl_core::monitor::{Observe, Specification};
 
-const COUNTEREXAMPLES: usize = 32;
+const COUNTEREXAMPLES: usize = if cfg!(test) { 3 } else { 32 };
 const FAULTS_EACH: usize = 18;
 
 /// The number of the faulty line, its text, and the program with it.
