@@ -62,6 +62,8 @@ pub mod mining;
 #[cfg(feature = "model")]
 pub mod model;
 #[cfg(feature = "full")]
+pub mod realize;
+#[cfg(feature = "full")]
 pub mod repair;
 #[cfg(feature = "full")]
 pub mod simulation;

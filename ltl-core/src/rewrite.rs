@@ -35,6 +35,17 @@ impl Formulas {
         }
     }
 
+    /// The conjunction or disjunction of `parts`, with constants folded.
+    pub(crate) fn meet(&mut self, all: bool, parts: impl IntoIterator<Item = Formula>) -> Formula {
+        let parts: Vec<_> =
+            parts.into_iter().filter(|&part| self[part] != Node::Const(all)).collect();
+        match parts.iter().find(|&&part| self[part] == Node::Const(!all)) {
+            Some(&decisive) => decisive,
+            None if all => self.all(parts),
+            None => self.any(parts),
+        }
+    }
+
     /// The operands of the chain of `op` that `root` is, left to right and once each.
     pub(crate) fn chain(&self, root: Formula, op: Connective) -> Vec<Formula> {
         let (mut pending, mut seen, mut parts) = (vec![root], FxHashSet::default(), Vec::new());

@@ -1,12 +1,12 @@
 //! Satisfiability, decided by a portfolio whose answers are confirmed.
 
-mod backend;
+pub(crate) mod backend;
 mod certificate;
 #[cfg(feature = "full")]
 mod checker;
-mod encoding;
+pub(crate) mod encoding;
 mod engine;
-mod meter;
+pub(crate) mod meter;
 mod portfolio;
 pub(crate) mod session;
 #[cfg(all(test, feature = "full"))]

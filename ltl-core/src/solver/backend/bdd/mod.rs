@@ -3,12 +3,19 @@
 //! Unlike the BDD crates, it starts in microseconds, and every step of an operation is metered, so
 //! it can be paused and stopped. Invariant: a node's high edge is not complemented.
 
+#[cfg(feature = "full")]
+mod compose;
+#[cfg(feature = "full")]
+mod sift;
 mod table;
 
+use std::hash::{Hash, Hasher};
 use std::ops::Not;
 use std::rc::Rc;
 
 use crate::solver::meter::{Meter, Stop};
+#[cfg(feature = "full")]
+pub(crate) use compose::Substitution;
 use table::{Edge, FALSE, TRUE, Table};
 
 /// Work for one step of an operation, which is mostly a cache miss.
@@ -42,6 +49,14 @@ impl PartialEq for Bdd {
     }
 }
 
+impl Eq for Bdd {}
+
+impl Hash for Bdd {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.edge.hash(state);
+    }
+}
+
 impl Not for &Bdd {
     type Output = Bdd;
 
@@ -50,7 +65,8 @@ impl Not for &Bdd {
     }
 }
 
-/// Owns the nodes. Variables are numbered from the top down, and operations recurse that deep.
+/// Owns the nodes. Variables start in order of number, from the top down, and operations recurse
+/// that deep. Nodes know only their level.
 pub(crate) struct Bdds<'a, 'b> {
     table: Table,
     pub meter: &'a mut Meter<'b>,
@@ -58,6 +74,12 @@ pub(crate) struct Bdds<'a, 'b> {
     /// Nodes and roots after which garbage is collected.
     threshold: usize,
     counted: usize,
+    /// By variable, and the reverse. Both are empty unless variables may move.
+    levels: Vec<u32>,
+    vars: Vec<u32>,
+    /// Live nodes at which they next do.
+    #[cfg(feature = "full")]
+    sift_at: usize,
 }
 
 impl<'a, 'b> Bdds<'a, 'b> {
@@ -68,12 +90,25 @@ impl<'a, 'b> Bdds<'a, 'b> {
             roots: Vec::new(),
             threshold: FIRST_COLLECTION,
             counted: 0,
+            levels: Vec::new(),
+            vars: Vec::new(),
+            #[cfg(feature = "full")]
+            sift_at: usize::MAX,
         }
+    }
+
+    fn level_of(&self, var: u32) -> u32 {
+        self.levels.get(var as usize).copied().unwrap_or(var)
+    }
+
+    fn var_at(&self, level: u32) -> u32 {
+        self.vars.get(level as usize).copied().unwrap_or(level)
     }
 
     /// The conjunction of variables with these values.
     pub fn cube(&mut self, values: impl IntoIterator<Item = (u32, bool)>) -> Result<Bdd, Stop> {
-        let mut values: Vec<_> = values.into_iter().collect();
+        let mut values: Vec<_> =
+            values.into_iter().map(|(var, value)| (self.level_of(var), value)).collect();
         values.sort_unstable();
         let mut edge = TRUE;
         for (var, value) in values.into_iter().rev() {
@@ -97,7 +132,7 @@ impl<'a, 'b> Bdds<'a, 'b> {
         self.keep(edge)
     }
 
-    /// `f` with each variable replaced by the one after it, or before it.
+    /// `f` with each variable replaced by the one below it, or above it.
     pub fn shift(&mut self, f: &Bdd, down: bool) -> Result<Bdd, Stop> {
         let edge = self.shifted(f.edge, down)?;
         self.keep(edge)
@@ -109,7 +144,7 @@ impl<'a, 'b> Bdds<'a, 'b> {
         while edge > FALSE {
             let var = self.table.var(edge);
             let (low, high) = self.table.branches(edge, var);
-            set.extend((low == FALSE).then_some(var));
+            set.extend((low == FALSE).then(|| self.var_at(var)));
             edge = if low == FALSE { high } else { low };
         }
         set
@@ -117,24 +152,35 @@ impl<'a, 'b> Bdds<'a, 'b> {
 
     /// The variable of each node of `f`.
     pub fn nodes(&mut self, f: &Bdd) -> Result<Vec<u32>, Stop> {
-        let vars = self.table.vars_below(f.edge);
+        let mut vars = self.table.vars_below(f.edge);
+        vars.iter_mut().for_each(|var| *var = self.var_at(*var));
         self.meter.spend(vars.len())?;
         Ok(vars)
     }
 
     fn keep(&mut self, edge: Edge) -> Result<Bdd, Stop> {
         self.meter.spend(STEP)?;
-        let root = Rc::new(edge);
-        self.roots.push(root.clone());
+        let kept = self.root(edge);
         if self.table.live() + self.roots.len() > self.threshold {
             self.roots.retain(|root| Rc::strong_count(root) > 1);
             self.meter.spend(self.table.live() / 2)?;
             self.table.collect(self.roots.iter().map(|root| **root));
+            #[cfg(feature = "full")]
+            if self.table.live() > self.sift_at {
+                self.sift()?;
+            }
             // Collecting empties the cache, so it becomes rarer until the table is fairly large.
-            let kept = self.table.live() + self.roots.len();
-            self.threshold = (2 * self.threshold).min(1 << 20).max(2 * kept);
+            let live = self.table.live() + self.roots.len();
+            let roomy = if self.levels.is_empty() { 1 << 20 } else { 1 << 18 };
+            self.threshold = (2 * self.threshold).min(roomy).max(2 * live);
         }
-        Ok(Bdd { edge, _root: Some(root) })
+        Ok(kept)
+    }
+
+    fn root(&mut self, edge: Edge) -> Bdd {
+        let root = Rc::new(edge);
+        self.roots.push(root.clone());
+        Bdd { edge, _root: Some(root) }
     }
 
     fn node(&mut self, var: u32, low: Edge, high: Edge) -> Result<Edge, Stop> {

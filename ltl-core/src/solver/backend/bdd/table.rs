@@ -10,19 +10,19 @@ const FIRST_CAPACITY: usize = 1 << 8;
 /// The variable of the terminal, below all others.
 const TERMINAL: u32 = u32::MAX >> 1;
 /// Set in a node's variable during a traversal.
-const SEEN: u32 = 1 << 31;
+pub(super) const SEEN: u32 = 1 << 31;
 
 #[derive(Clone, Copy)]
-struct Node {
-    var: u32,
-    low: Edge,
-    high: Edge,
+pub(super) struct Node {
+    pub var: u32,
+    pub low: Edge,
+    pub high: Edge,
     /// The next node in its bucket or in the free list; 0 ends a list.
-    link: u32,
+    pub link: u32,
 }
 
 pub(super) struct Table {
-    nodes: Vec<Node>,
+    pub nodes: Vec<Node>,
     /// As many as there is room for nodes: a power of two.
     buckets: Vec<u32>,
     /// Three words of key and a result. No key is all zeros.
@@ -128,7 +128,7 @@ impl Table {
     }
 
     /// Marks the nodes below `roots` as seen, and lists them.
-    fn mark(&mut self, roots: impl Iterator<Item = Edge>) -> Vec<u32> {
+    pub fn mark(&mut self, roots: impl Iterator<Item = Edge>) -> Vec<u32> {
         let mut found = Vec::new();
         let mut pending: Vec<_> = roots.collect();
         while let Some(edge) = pending.pop() {
@@ -156,8 +156,12 @@ impl Table {
     /// Frees the nodes that `roots` do not reach.
     pub fn collect(&mut self, roots: impl Iterator<Item = Edge>) {
         self.live = 1 + self.mark(roots).len();
-        self.buckets.fill(0);
-        self.cache.fill([0; 4]);
+        // Sifting may have added nodes.
+        let capacity = self.buckets.len().max(self.nodes.len().next_power_of_two());
+        self.buckets.clear();
+        self.buckets.resize(capacity, 0);
+        self.cache.clear();
+        self.cache.resize(capacity, [0; 4]);
         self.free = 0;
         for index in (1..self.nodes.len()).rev() {
             let node = &mut self.nodes[index];

@@ -47,6 +47,7 @@ pub(crate) enum Gate<Input> {
     And(Wire, Wire),
 }
 
+#[derive(Clone, Debug)]
 pub(crate) struct Gates<Input> {
     gates: Vec<Gate<Input>>,
     inputs: FxHashMap<Input, Wire>,
@@ -145,5 +146,41 @@ impl<Input: Copy + Eq + Hash> Gates<Input> {
             }
         }
         uses
+    }
+}
+
+#[cfg(feature = "full")]
+impl<Input: Copy + Eq + Hash> Gates<Input> {
+    /// Operands first.
+    pub fn iter(&self) -> impl Iterator<Item = Gate<Input>> {
+        self.gates.iter().copied()
+    }
+
+    /// As [`select`](Self::select), with one gate where a branch is constant.
+    pub fn choose(&mut self, when: Wire, yes: Wire, no: Wire) -> Wire {
+        match (yes, no) {
+            (Wire::FALSE, _) => self.and(!when, no),
+            (_, Wire::FALSE) => self.and(when, yes),
+            _ => self.select(when, yes, no),
+        }
+    }
+
+    /// Builds the `needed` gates of `other` here, and gives the copy of each of their wires.
+    pub fn copy<Other: Copy>(
+        &mut self,
+        other: &Gates<Other>,
+        needed: &[bool],
+        input: &mut dyn FnMut(&mut Self, Other) -> Wire,
+    ) -> impl Fn(Wire) -> Wire + use<Input, Other> {
+        let copy_of = |copies: &[Wire], wire: Wire| copies[wire.gate()].is(!wire.is_negated());
+        let mut copies = Vec::with_capacity(other.gates.len());
+        for (&gate, &needed) in other.gates.iter().zip(needed) {
+            copies.push(match gate {
+                Gate::Input(other) if needed => input(self, other),
+                Gate::And(a, b) if needed => self.and(copy_of(&copies, a), copy_of(&copies, b)),
+                _ => Wire::TRUE,
+            });
+        }
+        move |wire| copy_of(&copies, wire)
     }
 }

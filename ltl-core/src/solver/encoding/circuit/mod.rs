@@ -4,12 +4,16 @@
 //! Each operator is its expansion law, as in Clarke, Grumberg and Hamaguchi's tableau (1994).
 //! Invariant: on any trace, inputs with their true values give every wire its true value.
 
+mod diagrams;
 mod gates;
+mod groups;
 mod words;
 
 use rustc_hash::FxHashMap;
 
+pub(crate) use diagrams::{conjunction, functions};
 pub(crate) use gates::{Gate, Gates, Wire};
+pub(crate) use groups::interleave;
 use words::Word;
 
 use crate::formula::{
@@ -70,14 +74,22 @@ pub(crate) struct Circuit<'a> {
 
 impl<'a> Circuit<'a> {
     pub fn new(query: Query<'a>, meter: &mut Meter<'_>) -> Result<Self, Stop> {
+        Self::of(query.formulas, query.conjuncts, query.logic, meter)
+    }
+
+    pub fn of(
+        formulas: &'a Formulas,
+        roots: &[Formula],
+        logic: Logic,
+        meter: &mut Meter<'_>,
+    ) -> Result<Self, Stop> {
         let mut gates = Gates::new();
         let first = gates.input(Input::First);
-        let more = match query.logic {
+        let more = match logic {
             Logic::Ltl => Wire::TRUE,
             Logic::Ltlf => gates.input(Input::More),
         };
-        let formulas = query.formulas;
-        let subformulas = formulas.subformulas(query.conjuncts);
+        let subformulas = formulas.subformulas(roots);
         let truths = vec![None; subformulas.last().map_or(0, |top| top.index() + 1)];
         let words = FxHashMap::default();
         let mut this =

@@ -6,11 +6,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::groups::Groups;
 use crate::formula::Node;
 use crate::solver::Query;
 use crate::solver::certificate::Part;
-use crate::solver::encoding::circuit::{Circuit, Gate, Input, Wire};
+use crate::solver::encoding::circuit::{Circuit, Gate, Input, Wire, interleave};
 use crate::solver::meter::{Meter, Stop};
 
 /// A variable of the state takes two numbers: at this step, and then at the next.
@@ -89,7 +88,7 @@ impl Layout {
         }
         this.constraints
             .push(Constraint { wire: Wire::FALSE, unless: Some((Input::First, false)) });
-        this.number(query, order);
+        this.number(interleave(query, order));
         Ok(this)
     }
 
@@ -148,25 +147,9 @@ impl Layout {
         Some(meaning.is(truth))
     }
 
-    /// Numbers the inputs as they were met, except that numbers which meet in a comparison are
-    /// interleaved, most significant bit first.
-    fn number(&mut self, query: Query<'_>, order: Vec<Input>) {
-        let mut groups = Groups::new(query);
-        let mut places = FxHashMap::default();
-        let mut keyed: Vec<_> = order
-            .into_iter()
-            .enumerate()
-            .map(|(place, input)| match (groups.of(input), input) {
-                (Some((group, bit)), _) => {
-                    ((*places.entry(group).or_insert(place + 1), !bit), input)
-                }
-                (None, Input::First | Input::More) => ((0, 0), input),
-                (None, _) => ((place + 1, 0), input),
-            })
-            .collect();
-        keyed.sort_by_key(|(key, _)| *key);
+    fn number(&mut self, order: Vec<Input>) {
         let mut number = 0;
-        for (_, input) in keyed {
+        for input in order {
             let var = Var { input, number };
             number += 1 + u32::from(var.is_state());
             self.vars.push(var);

@@ -3,7 +3,6 @@
 //!
 //! Invariant of the fixpoint: it keeps every reachable state from which a fair run starts.
 
-mod groups;
 mod layout;
 mod relation;
 

@@ -3,7 +3,7 @@
 
 use super::layout::{Layout, Var};
 use crate::solver::backend::bdd::{Bdd, Bdds};
-use crate::solver::encoding::circuit::{Circuit, Gate, Input, Wire};
+use crate::solver::encoding::circuit::{Circuit, Input, conjunction, functions};
 use crate::solver::meter::Stop;
 
 /// Nodes at which a cluster takes no more constraints.
@@ -41,7 +41,9 @@ impl<'a, 'b> Relation<'a, 'b> {
             .chain(layout.start.iter().chain(&layout.fairness).copied())
             .chain([circuit.more])
             .collect();
-        let mut functions = functions(circuit, &layout, &roots, &mut bdds)?.into_iter();
+        let mut functions =
+            functions(circuit, |input| layout.by_input[&input].read(), &roots, &mut bdds)?
+                .into_iter();
         let mut parts = Vec::new();
         for (constraint, function) in layout.constraints.iter().zip(&mut functions) {
             let excuse = match constraint.unless {
@@ -101,56 +103,6 @@ impl<'a, 'b> Relation<'a, 'b> {
             .map(|var| var.input)
             .collect())
     }
-}
-
-/// The function of each of `roots`.
-fn functions(
-    circuit: &Circuit<'_>,
-    layout: &Layout,
-    roots: &[Wire],
-    bdds: &mut Bdds<'_, '_>,
-) -> Result<Vec<Bdd>, Stop> {
-    let gates = &circuit.gates;
-    let uses = gates.uses(roots.iter().copied());
-    let mut known: Vec<Option<Bdd>> = vec![None; gates.count()];
-    let signed =
-        |function: &Bdd, wire: Wire| if wire.is_negated() { !function } else { function.clone() };
-    let mut pending = roots.to_vec();
-    while let Some(&wire) = pending.last() {
-        let gate = wire.is(!wire.is_negated());
-        known[gate.gate()] = match gates.get(gate) {
-            _ if known[gate.gate()].is_some() => known[gate.gate()].take(),
-            Gate::True => Some(Bdd::TRUE),
-            Gate::Input(input) => Some(bdds.cube([(layout.by_input[&input].read(), true)])?),
-            Gate::And(..) => {
-                let factors =
-                    gates.factors(gate, |_| true, |inner| inner == gate || uses[inner.gate()] == 1);
-                let ready = |factor: &Wire| Some(signed(known[factor.gate()].as_ref()?, *factor));
-                let Some(parts) = factors.iter().map(ready).collect() else {
-                    pending.extend(factors);
-                    continue;
-                };
-                factors
-                    .iter()
-                    .filter(|factor| uses[factor.gate()] == 1)
-                    .for_each(|factor| known[factor.gate()] = None);
-                Some(conjunction(parts, bdds)?)
-            }
-        };
-        pending.pop();
-    }
-    Ok(roots.iter().filter_map(|&root| Some(signed(known[root.gate()].as_ref()?, root))).collect())
-}
-
-/// Joins neighbours in rounds, which keeps a long chain from costing its square.
-fn conjunction(mut parts: Vec<Bdd>, bdds: &mut Bdds<'_, '_>) -> Result<Bdd, Stop> {
-    while parts.len() > 1 {
-        parts = parts
-            .chunks(2)
-            .map(|pair| bdds.and(&pair[0], &pair[pair.len() - 1]))
-            .collect::<Result<_, _>>()?;
-    }
-    Ok(parts.pop().unwrap_or(Bdd::TRUE))
 }
 
 /// Joins constraints that lie close together in the order, from the bottom up.

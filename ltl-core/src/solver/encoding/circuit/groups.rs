@@ -2,18 +2,32 @@
 
 use rustc_hash::FxHashMap;
 
+use super::Input;
 use crate::formula::{Node, SignalId, Term, TermNode};
 use crate::solver::Query;
-use crate::solver::encoding::circuit::Input;
+
+/// `order`, except that numbers which meet in a comparison are interleaved, most significant bit
+/// first, and that what tells the first and last step comes first.
+pub(crate) fn interleave(query: Query<'_>, order: Vec<Input>) -> Vec<Input> {
+    let (mut groups, mut places) = (Groups::new(query), FxHashMap::default());
+    let key = |(place, input)| match (groups.of(input), input) {
+        (Some((group, bit)), _) => ((*places.entry(group).or_insert(place + 1), !bit), input),
+        (None, Input::First | Input::More) => ((0, 0), input),
+        (None, _) => ((place + 1, 0), input),
+    };
+    let mut keyed: Vec<_> = order.into_iter().enumerate().map(key).collect();
+    keyed.sort_by_key(|(key, _)| *key);
+    keyed.into_iter().map(|(_, input)| input).collect()
+}
 
 /// A union-find forest over the terms that are not constant.
-pub(super) struct Groups {
+struct Groups {
     parents: FxHashMap<Term, Term>,
     signals: FxHashMap<SignalId, Term>,
 }
 
 impl Groups {
-    pub fn new(query: Query<'_>) -> Self {
+    fn new(query: Query<'_>) -> Self {
         let formulas = query.formulas;
         let subformulas = formulas.subformulas(query.conjuncts);
         let mut this = Self { parents: FxHashMap::default(), signals: FxHashMap::default() };
@@ -52,7 +66,7 @@ impl Groups {
     }
 
     /// The group and place of a bit of a number.
-    pub fn of(&mut self, input: Input) -> Option<(Term, u32)> {
+    fn of(&mut self, input: Input) -> Option<(Term, u32)> {
         match input {
             Input::Signal(signal, bit) => Some((self.root(*self.signals.get(&signal)?)?, bit)),
             Input::BitBefore(term, bit) => Some((self.root(term)?, bit)),

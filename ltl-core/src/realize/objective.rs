@@ -1,0 +1,315 @@
+//! What a formula asks of a play, as a Boolean combination of things that an [`Observer`] sees
+//! again and again (Emerson and Lei's acceptance, 1987). A GR(1) spec comes out as a GR(1) game.
+//!
+//! A formula is split as far as it will go. A piece that no automaton fits is split by cases on
+//! whether one of its untils recurs (Esparza, Rubio and Sickert, 2022).
+
+use rustc_hash::FxHashMap;
+
+use super::Failure;
+use super::automaton::{Kind, automaton};
+use super::normal::{Id, Normal, Normals};
+use super::observer::Observer;
+use crate::formula::{Formula, Formulas, Logic, Node};
+use crate::solver::meter::{Meter, Stop};
+
+#[derive(Clone, PartialEq)]
+pub(super) enum Objective {
+    /// Whether the formula holds at infinitely many steps.
+    Often(Formula, bool),
+    Junction {
+        all: bool,
+        parts: Vec<Objective>,
+    },
+}
+
+/// An objective before its latches for "has happened" are chosen.
+#[derive(Clone)]
+enum Draft {
+    /// Whether the formula holds at some step.
+    Ever(Formula, bool),
+    Often(Formula, bool),
+    Junction {
+        all: bool,
+        parts: Vec<Draft>,
+    },
+}
+
+impl Draft {
+    fn junction(all: bool, drafts: impl IntoIterator<Item = Self>) -> Self {
+        let parts = drafts.into_iter().flat_map(|draft| match draft {
+            Self::Junction { all: inner, parts } if inner == all || parts.len() == 1 => parts,
+            draft => vec![draft],
+        });
+        Self::Junction { all, parts: parts.collect() }
+    }
+}
+
+pub(super) struct Translator<'a, 'b> {
+    pub observer: Observer,
+    normals: Normals,
+    automata: FxHashMap<Id, [Formula; 2]>,
+    meter: &'a mut Meter<'b>,
+}
+
+impl<'a, 'b> Translator<'a, 'b> {
+    pub fn new(formulas: Formulas, meter: &'a mut Meter<'b>) -> Self {
+        Self {
+            observer: Observer::new(formulas),
+            normals: Normals::default(),
+            automata: FxHashMap::default(),
+            meter,
+        }
+    }
+
+    pub fn infinite(&mut self, formula: Formula) -> Result<Objective, Failure> {
+        let root = self.normals.of(&mut self.observer.formulas, formula, Logic::Ltl, self.meter)?;
+        let draft = self.draft(root, true)?;
+        Ok(self.finish(draft).unwrap_or_else(|stable| Objective::Often(stable, true)))
+    }
+
+    /// What holds at a step if `formula` would hold on a trace that ended there.
+    pub fn if_ended(&mut self, formula: Formula) -> Result<Formula, Failure> {
+        let root =
+            self.normals.of(&mut self.observer.formulas, formula, Logic::Ltlf, self.meter)?;
+        Ok(self.finite(root)?)
+    }
+
+    /// That `formula` holds at some step, or at none.
+    pub fn ever(&mut self, formula: Formula, truth: bool) -> Objective {
+        let once = self.observer.once(formula);
+        Objective::Often(self.observer.signed(once, truth), true)
+    }
+
+    fn finite(&mut self, id: Id) -> Result<Formula, Stop> {
+        let Normal::Junction { all, parts } = self.normals.get(id) else {
+            return Ok(self.watch(id, Kind::Finite)?[0]);
+        };
+        if self.normals.traits(id).has == [false; 2] && !parts.is_empty() {
+            return Ok(self.watch(id, Kind::Finite)?[0]);
+        }
+        let parts: Vec<_> =
+            parts.iter().map(|&part| self.finite(part)).collect::<Result<_, _>>()?;
+        Ok(self.observer.formulas.meet(all, parts))
+    }
+
+    fn watch(&mut self, id: Id, kind: Kind) -> Result<[Formula; 2], Stop> {
+        if let Some(&known) = self.automata.get(&id) {
+            return Ok(known);
+        }
+        let automaton = self.meter.scoped(|meter| {
+            automaton(&self.normals, &mut self.observer.formulas, id, kind, meter)
+        })?;
+        self.meter.allocate(500 * automaton.iter().map(Vec::len).sum::<usize>())?;
+        let signs = self.observer.run(&automaton);
+        Ok(*self.automata.entry(id).or_insert(signs))
+    }
+
+    /// `among_all` says whether `id` is a part of a conjunction.
+    fn draft(&mut self, id: Id, among_all: bool) -> Result<Draft, Stop> {
+        self.meter.spend(100)?;
+        self.meter.allocate(200)?;
+        let traits = self.normals.traits(id);
+        if let Normal::Junction { all, parts } = self.normals.get(id)
+            && (parts.is_empty() || traits.has != [false; 2])
+        {
+            return self.drafts(all, &parts);
+        }
+        if traits.is_lookahead() {
+            let too_late = self.observer.reached(traits.depth.saturating_add(1));
+            let in_time = self.observer.signed(too_late, false);
+            return self.glimpse(id, !among_all, in_time);
+        }
+        for always in [true, false] {
+            let Some(inner) = self.normals.quantified(id, always) else { continue };
+            let pieces = self.pieces(inner, always);
+            if let Some(limit) = self.normals.quantified(inner, !always) {
+                return self.limit(limit, always);
+            } else if self.normals.traits(inner).is_lookahead() {
+                let at_any_step = self.observer.reached(0);
+                return self.glimpse(inner, !always, at_any_step);
+            } else if pieces.len() > 1 {
+                let pieces: Vec<_> =
+                    pieces.into_iter().map(|piece| self.normals.quantify(always, piece)).collect();
+                return self.drafts(always, &pieces);
+            }
+        }
+        if traits.has_nested == [true; 2] { self.by_cases(id) } else { self.by_automaton(id) }
+    }
+
+    fn drafts(&mut self, all: bool, parts: &[Id]) -> Result<Draft, Stop> {
+        let parts: Vec<_> =
+            parts.iter().map(|&part| self.draft(part, all)).collect::<Result<_, _>>()?;
+        Ok(Draft::junction(all, parts))
+    }
+
+    /// Whether the lookahead `id` is ever seen, at a step that has `when`, to have the value `truth`.
+    /// That is wanted if `truth` is.
+    fn glimpse(&mut self, id: Id, truth: bool, when: Formula) -> Result<Draft, Stop> {
+        let depth = self.normals.traits(id).depth;
+        self.meter.allocate(400 * depth as usize)?;
+        let (was, known) =
+            (self.observer.in_hindsight(&self.normals, id), self.observer.reached(depth));
+        let seen = self.observer.signed(was, truth);
+        Ok(Draft::Ever(self.observer.formulas.meet(true, [known, when, seen]), truth))
+    }
+
+    /// Formulas of which all hold, or any holds, just when `id` does.
+    fn pieces(&mut self, id: Id, all: bool) -> Vec<Id> {
+        let parts = self.normals.parts(id, all);
+        let (simple, temporal): (Vec<_>, Vec<_>) = self
+            .normals
+            .parts(id, !all)
+            .iter()
+            .partition(|&&part| self.normals.traits(part).is_lookahead());
+        match temporal[..] {
+            [only] if !simple.is_empty() => {
+                let pieces = self.normals.parts(only, all);
+                pieces
+                    .iter()
+                    .map(|&piece| self.normals.junction(!all, &[&simple[..], &[piece]].concat()))
+                    .collect()
+            }
+            _ => parts.to_vec(),
+        }
+    }
+
+    /// `G F id` if `recurs`, and otherwise `F G id`.
+    fn limit(&mut self, id: Id, recurs: bool) -> Result<Draft, Stop> {
+        self.meter.spend(100)?;
+        let (traits, parts) = (self.normals.traits(id), self.normals.parts(id, !recurs));
+        if traits.is_lookahead() {
+            self.meter.allocate(400 * traits.depth as usize)?;
+            let was = self.observer.in_hindsight(&self.normals, id);
+            return Ok(Draft::Often(self.observer.signed(was, recurs), recurs));
+        } else if parts.len() > 1 && traits.has != [false; 2] {
+            let parts: Vec<_> =
+                parts.iter().map(|&part| self.limit(part, recurs)).collect::<Result<_, _>>()?;
+            return Ok(Draft::junction(!recurs, parts));
+        } else if let Normal::Until { strong: true, right, .. } = self.normals.get(id)
+            && recurs
+        {
+            return self.limit(right, true);
+        } else if let Some(inner) = self.normals.quantified(id, true) {
+            return self.limit(inner, false);
+        }
+        let Some((until, [left, right])) = self.innermost(id, !recurs) else {
+            let inner = self.normals.quantify(!recurs, id);
+            let whole = self.normals.quantify(recurs, inner);
+            return if whole == id { self.draft(id, true) } else { self.by_automaton(whole) };
+        };
+        // A weak until is true in the end or else is as good as strong. A strong one is the mirror image.
+        let (flipped, settled) =
+            (self.normals.until(recurs, left, right), self.normals.constant(recurs));
+        let [flipped, settled] =
+            [flipped, settled].map(|new| self.normals.replace(id, until, new)[&id]);
+        let (plain, guard, guarded) =
+            if recurs { (flipped, left, settled) } else { (settled, right, flipped) };
+        let guarded =
+            Draft::junction(true, [self.limit(guard, !recurs)?, self.limit(guarded, recurs)?]);
+        Ok(Draft::junction(false, [self.limit(plain, recurs)?, guarded]))
+    }
+
+    /// A strong or weak until in `id` with no such until in it, and its operands.
+    fn innermost(&self, id: Id, is_strong: bool) -> Option<(Id, [Id; 2])> {
+        self.normals.below(id).into_iter().find_map(|part| match self.normals.get(part) {
+            Normal::Until { strong, left, right } if strong == is_strong => {
+                Some((part, [left, right]))
+            }
+            _ => None,
+        })
+    }
+
+    /// A strong until inside a weak one recurs, and then may as well be weak; or it is false in the end.
+    fn by_cases(&mut self, id: Id) -> Result<Draft, Stop> {
+        let parts = self.normals.below(id);
+        self.meter.spend(100 * parts.len())?;
+        self.meter.allocate(300 * parts.len())?;
+        let is_weak =
+            |part: &Id| matches!(self.normals.get(*part), Normal::Until { strong: false, .. });
+        let nested = parts.into_iter().filter(is_weak).find_map(|weak| self.innermost(weak, true));
+        let (until, [left, right]) = nested.ok_or(Stop::GaveUp)?;
+        let (weak, never) = (self.normals.until(false, left, right), self.normals.constant(false));
+        let (weakened, without) =
+            (self.normals.replace(id, until, weak)[&id], self.normals.replace(id, until, never));
+        let ended = self.normals.rebuild(id, |normals, old, strong, [left, right]| {
+            match normals.get(old) {
+                Normal::Until { strong: false, left: old_left, .. } if without[&old] != old => {
+                    let for_ever = normals.quantify(true, without[&old_left]);
+                    let right = normals.junction(false, &[right, for_ever]);
+                    normals.until(true, left, right)
+                }
+                _ => normals.until(strong, left, right),
+            }
+        })[&id];
+        let recurring =
+            Draft::junction(true, [self.limit(right, true)?, self.draft(weakened, true)?]);
+        Ok(Draft::junction(false, [recurring, self.draft(ended, false)?]))
+    }
+
+    fn by_automaton(&mut self, id: Id) -> Result<Draft, Stop> {
+        let traits = self.normals.traits(id);
+        let truth = !traits.has_nested[0] && traits.has != [false, true];
+        let [marks, exits] = self.watch(id, Kind::Recurring(truth))?;
+        let possible = |draft: &Draft| !matches!(draft, Draft::Ever(it, _) if self.observer.formulas[*it] == Node::Const(false));
+        let owes = traits.has[usize::from(truth)].then_some(Draft::Often(marks, truth));
+        Ok(Draft::junction(
+            truth,
+            [Draft::Ever(exits, !truth)].into_iter().filter(possible).chain(owes),
+        ))
+    }
+
+    /// The error is a formula that in the end is always true if `draft` is met, and always false if not.
+    fn finish(&mut self, draft: Draft) -> Result<Objective, Formula> {
+        let (all, drafts) = match draft {
+            Draft::Junction { all, parts } => (all, parts),
+            Draft::Often(formula, truth) => return Ok(Objective::Often(formula, truth)),
+            Draft::Ever(formula, truth) => {
+                let once = self.observer.once(formula);
+                return Err(self.observer.signed(once, truth));
+            }
+        };
+        // Things that must not happen, or of which one must, share a latch or a colour.
+        let (mut events, mut colours, mut stable, mut parts) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        for draft in drafts {
+            match draft {
+                Draft::Ever(formula, truth) if truth != all => events.push(formula),
+                draft => match self.finish(draft) {
+                    Ok(Objective::Often(formula, truth)) if truth != all => colours.push(formula),
+                    Ok(Objective::Junction { all: inner, parts: more }) if inner == all => {
+                        parts.extend(more)
+                    }
+                    Ok(part) => parts.push(part),
+                    Err(formula) => stable.push(formula),
+                },
+            }
+        }
+        if !events.is_empty() {
+            let any = self.observer.formulas.meet(false, events);
+            stable.extend(self.finish(Draft::Ever(any, !all)).err());
+        }
+        if !colours.is_empty() {
+            parts.push(Objective::Often(self.observer.formulas.meet(false, colours), !all));
+        }
+        let stable = self.observer.formulas.meet(all, stable);
+        if parts.is_empty() || self.observer.formulas[stable] == Node::Const(!all) {
+            return Err(stable);
+        }
+        parts.iter_mut().for_each(|part| self.absorb(part, stable, all));
+        Ok(if parts.len() == 1 { parts.remove(0) } else { Objective::Junction { all, parts } })
+    }
+
+    /// Makes `objective` its conjunction or disjunction with `stable`.
+    fn absorb(&mut self, objective: &mut Objective, stable: Formula, all: bool) {
+        match objective {
+            Objective::Junction { parts, .. } => {
+                parts.iter_mut().for_each(|part| self.absorb(part, stable, all))
+            }
+            Objective::Often(formula, truth) => {
+                let stable = self.observer.signed(stable, *truth);
+                *formula = self.observer.formulas.meet(all == *truth, [stable, *formula]);
+            }
+        }
+    }
+}
