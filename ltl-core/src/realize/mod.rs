@@ -18,7 +18,7 @@ use std::time::Instant;
 pub use machine::{Machine, Memory, Reaction};
 
 use crate::assurance::Bug;
-use crate::formula::{Formula, Formulas, Logic, Side, SignalId};
+use crate::formula::{Connective, Formula, Formulas, Logic, Node, Side, SignalId, Unary};
 use crate::solver::backend::bdd::Bdd;
 use crate::solver::meter::{Budget, Meter, Stop};
 use crate::solver::{self, Engine, Limit, Options, Query, Verdict};
@@ -30,6 +30,8 @@ use zielonka::Game;
 /// Formulas and BDDs are walked by recursion, on a thread with this much stack and more for each node.
 const STACK: usize = 64 << 20;
 const STACK_A_NODE: usize = 1024;
+/// The work after which a game is put aside to look for a small reason to lose it.
+const FIRST_TRY: u64 = 10_000_000;
 
 /// How the game is played.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -74,17 +76,18 @@ pub fn name(player: Side) -> &'static str {
 pub struct Sideless(pub SignalId);
 
 enum Failure {
-    Stopped(Stop),
+    /// The budget says why.
+    Stopped,
     FutureInPast,
 }
 
 impl Failure {
-    const TOO_LARGE: Self = Self::Stopped(Stop::Memory);
+    const TOO_LARGE: Self = Self::Stopped;
 }
 
 impl From<Stop> for Failure {
-    fn from(stop: Stop) -> Self {
-        Self::Stopped(stop)
+    fn from(_: Stop) -> Self {
+        Self::Stopped
     }
 }
 
@@ -236,11 +239,14 @@ impl<'a> Realizer<'a> {
         }
     }
 
+    /// `work` is a further limit.
     fn metered<T>(
         &mut self,
+        work: Option<u64>,
         job: impl FnOnce(&Self, &mut Meter<'_>) -> Result<T, Failure>,
     ) -> Result<T, Unknown> {
-        let options = self.options();
+        let mut options = self.options();
+        options.work = options.work.into_iter().chain(work).min();
         let budget = Budget::new(&options);
         let supervisor = |report| budget.spend(report);
         let mut meter = budget.meter(&supervisor, 1);
@@ -248,7 +254,7 @@ impl<'a> Realizer<'a> {
         self.work += budget.work();
         result.map_err(|failure| match failure {
             Failure::FutureInPast => Unknown::FutureInPast,
-            Failure::Stopped(_) => {
+            Failure::Stopped => {
                 Unknown::Limit(self.limit(budget.limit().unwrap_or(Limit::Memory(options.memory))))
             }
         })
@@ -260,7 +266,34 @@ impl<'a> Realizer<'a> {
 
     /// The winner's strategy, as yet unconfirmed.
     fn play(&mut self, problem: &Problem) -> Result<Machine, Unknown> {
-        self.metered(|this, meter| {
+        match self.play_within(Some(FIRST_TRY), problem) {
+            Err(Unknown::Limit(Limit::Work(_))) => {}
+            played => return played,
+        }
+        // Often one requirement cannot be met beside those that speak of single steps.
+        let formulas = &self.spec.formulas;
+        let is_plain = |&it: &Formula| match formulas[it] {
+            Node::Unary(Unary::Always, None, each_step) => formulas.is_propositional(each_step),
+            _ => formulas.is_propositional(it),
+        };
+        let conjuncts =
+            problem.requirements.iter().flat_map(|&it| formulas.chain(it, Connective::And));
+        let (plain, others): (Vec<_>, Vec<_>) = conjuncts.partition(is_plain);
+        let deadline = self.work + FIRST_TRY;
+        for &other in others.iter().filter(|_| others.len() > 1) {
+            let requirements = [&plain[..], &[other]].concat();
+            let probe = Problem { assumptions: problem.assumptions.clone(), requirements };
+            match self.play_within(Some(deadline.saturating_sub(self.work)), &probe) {
+                Ok(machine) if machine.player == Side::Input => return Ok(machine),
+                Ok(_) => {}
+                Err(_) => break,
+            }
+        }
+        self.play_within(None, problem)
+    }
+
+    fn play_within(&mut self, work: Option<u64>, problem: &Problem) -> Result<Machine, Unknown> {
+        self.metered(work, |this, meter| {
             let t0 = Instant::now();
             let mut translator = Translator::new(this.spec.formulas.clone(), meter);
             let goal = problem.goal(&mut translator.observer.formulas);
@@ -315,8 +348,8 @@ impl<'a> Realizer<'a> {
         let losses = confirm::losses(&mut formulas, &machine, goal, self.spec.logic);
         for (logic, conjuncts) in losses.ok_or(Unknown::Refuted)? {
             let query = Query { formulas: &formulas, conjuncts: &conjuncts, logic };
-            let engines = if std::env::var_os("BDD").is_some() {
-                vec![Engine::Bdd]
+            let engines = if std::env::var_os("IC").is_some() {
+                vec![Engine::Ic3]
             } else {
                 vec![Engine::Ic3, Engine::Tableau]
             };

@@ -7,7 +7,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Failure;
-use super::automaton::{Kind, automaton};
+use super::automaton::{Automaton, Kind, automaton};
 use super::normal::{Id, Normal, Normals};
 use super::observer::Observer;
 use crate::formula::{Formula, Formulas, Logic, Node};
@@ -48,7 +48,9 @@ impl Draft {
 pub(super) struct Translator<'a, 'b> {
     pub observer: Observer,
     normals: Normals,
-    automata: FxHashMap<Id, [Formula; 2]>,
+    watched: FxHashMap<Id, [Formula; 2]>,
+    /// A formula and its negation often have one automaton.
+    automata: FxHashMap<Automaton, [Formula; 2]>,
     meter: &'a mut Meter<'b>,
 }
 
@@ -57,6 +59,7 @@ impl<'a, 'b> Translator<'a, 'b> {
         Self {
             observer: Observer::new(formulas),
             normals: Normals::default(),
+            watched: FxHashMap::default(),
             automata: FxHashMap::default(),
             meter,
         }
@@ -94,15 +97,15 @@ impl<'a, 'b> Translator<'a, 'b> {
     }
 
     fn watch(&mut self, id: Id, kind: Kind) -> Result<[Formula; 2], Stop> {
-        if let Some(&known) = self.automata.get(&id) {
+        if let Some(&known) = self.watched.get(&id) {
             return Ok(known);
         }
         let automaton = self.meter.scoped(|meter| {
             automaton(&self.normals, &mut self.observer.formulas, id, kind, meter)
         })?;
         self.meter.allocate(500 * automaton.iter().map(Vec::len).sum::<usize>())?;
-        let signs = self.observer.run(&automaton);
-        Ok(*self.automata.entry(id).or_insert(signs))
+        let signs = *self.automata.entry(automaton).or_insert_with_key(|it| self.observer.run(it));
+        Ok(*self.watched.entry(id).or_insert(signs))
     }
 
     /// `among_all` says whether `id` is a part of a conjunction.
@@ -156,22 +159,17 @@ impl<'a, 'b> Translator<'a, 'b> {
 
     /// Formulas of which all hold, or any holds, just when `id` does.
     fn pieces(&mut self, id: Id, all: bool) -> Vec<Id> {
-        let parts = self.normals.parts(id, all);
-        let (simple, temporal): (Vec<_>, Vec<_>) = self
-            .normals
-            .parts(id, !all)
+        let splits = |&part: &Id| {
+            self.normals.parts(part, all).len() > 1 && !self.normals.traits(part).is_lookahead()
+        };
+        let (splitting, others): (Vec<_>, Vec<_>) =
+            self.normals.parts(id, !all).iter().copied().partition(splits);
+        let [only] = splitting[..] else { return vec![id] };
+        let pieces = self.normals.parts(only, all);
+        pieces
             .iter()
-            .partition(|&&part| self.normals.traits(part).is_lookahead());
-        match temporal[..] {
-            [only] if !simple.is_empty() => {
-                let pieces = self.normals.parts(only, all);
-                pieces
-                    .iter()
-                    .map(|&piece| self.normals.junction(!all, &[&simple[..], &[piece]].concat()))
-                    .collect()
-            }
-            _ => parts.to_vec(),
-        }
+            .map(|&piece| self.normals.junction(!all, &[&others[..], &[piece]].concat()))
+            .collect()
     }
 
     /// `G F id` if `recurs`, and otherwise `F G id`.
