@@ -28,6 +28,7 @@ mod monitor;
 mod outside;
 mod patterns;
 mod question;
+mod realize;
 mod repair;
 mod report;
 mod search;
@@ -87,6 +88,8 @@ enum Command {
     Check(check::Args),
     /// Decide whether a formula can hold
     Solve(solve::Args),
+    /// Decide whether any program can meet a spec, whatever its environment does
+    Realize(realize::Args),
     /// The catalogue of specification patterns
     #[command(subcommand)]
     Patterns(patterns::Command),
@@ -131,6 +134,7 @@ fn main() -> ExitCode {
     let command = cli.command.unwrap_or(Command::Check(cli.check));
     let outcome = catch_unwind(AssertUnwindSafe(|| match &command {
         Command::Check(args) => check::run(args, &mut console),
+        Command::Realize(args) => realize::run(args, &mut console),
         Command::Solve(args) => solve::run(args, &mut console),
         Command::Patterns(command) => patterns::run(command, &mut console),
         Command::Diff(args) => diff::run(args, &mut console),

@@ -17,6 +17,8 @@ mod models;
 mod narrow;
 pub(crate) mod parts;
 pub(crate) mod prover;
+#[cfg(feature = "full")]
+mod realizability;
 mod redundancy;
 mod restatement;
 mod scope;
@@ -97,6 +99,8 @@ pub fn check(spec: &Spec, levels: &Levels, budget: &Budget) -> Result<Report, Le
             checker.suspicious_scopes();
             checker.assertions();
             checker.scenarios();
+            #[cfg(feature = "full")]
+            checker.realizability();
             checker.dead_triggers();
             checker.redundancy();
             checker.vacuity();

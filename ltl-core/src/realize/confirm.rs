@@ -17,7 +17,8 @@ pub(super) struct Behaviour {
     pub plays: Vec<Formula>,
     /// It sets a signal to a level that does not exist.
     pub misbehaves: Formula,
-    pub stops: Option<Formula>,
+    /// If it ends finite traces: that it does when it says so, and that it never says so.
+    pub ending: Option<[Formula; 2]>,
 }
 
 /// Each set of conjuncts must be unsatisfiable for `machine` to make `goal` true. None if it sees
@@ -36,16 +37,12 @@ pub(super) fn losses(
         || !driven.is_sorted_by(|a, b| a < b);
     (!peeks && !oversteps).then_some(())?;
     let signals = formulas.support(&[goal]);
-    let Behaviour { plays, misbehaves, stops } = behaviour(formulas, machine, &signals)?;
+    let Behaviour { plays, misbehaves, ending } = behaviour(formulas, machine, &signals)?;
     let fails = formulas.not(goal);
     let with = |logic, formula| (logic, [&plays[..], &[formula]].concat());
-    let Some(stops) = stops else {
+    let Some([obeyed, endless]) = ending else {
         return Some(vec![with(logic, formulas.meet(false, [fails, misbehaves]))]);
     };
-    let (truth, goes_on) = (formulas.constant(true), formulas.not(stops));
-    let more = formulas.next(truth);
-    let obeyed = formulas.iff(goes_on, more);
-    let [obeyed, endless] = [obeyed, goes_on].map(|each_step| formulas.always(each_step));
     let fails = formulas.and(obeyed, fails);
     Some(vec![with(logic, formulas.meet(false, [fails, misbehaves])), with(Logic::Ltl, endless)])
 }
@@ -123,11 +120,12 @@ pub(super) fn behaviour(
         .into_iter()
         .reduce(|a, b| formulas.or(a, b))
         .map_or(never, |it| formulas.eventually(it));
-    Some(Behaviour {
-        plays,
-        misbehaves,
-        stops: machine.stops.map(|wire| of(formulas, &gates, wire)),
-    })
+    let ending = machine.stops.map(|stops| {
+        let (truth, goes_on) = (formulas.constant(true), of(formulas, &gates, !stops));
+        let more = formulas.next(truth);
+        [formulas.iff(goes_on, more), goes_on].map(|each_step| formulas.always(each_step))
+    });
+    Some(Behaviour { plays, misbehaves, ending })
 }
 
 /// Adds fresh formulas for the bits of a level of `signal`. Returns that it has that level, and

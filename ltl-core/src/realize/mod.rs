@@ -6,32 +6,34 @@
 mod arena;
 mod automaton;
 mod confirm;
+mod explain;
+mod export;
 mod machine;
 mod normal;
 mod objective;
 mod observer;
 mod parts;
+mod play;
+#[cfg(test)]
+mod tests;
 mod zielonka;
 
 use std::time::Instant;
 
+pub use explain::Defeat;
+pub use export::{aiger, dot};
 pub use machine::{Machine, Memory, Reaction};
 
 use crate::assurance::Bug;
-use crate::formula::{Connective, Formula, Formulas, Logic, Node, Side, SignalId, Unary};
-use crate::solver::backend::bdd::Bdd;
+use crate::formula::{Formula, Formulas, Logic, Side, SignalId};
+
 use crate::solver::meter::{Budget, Meter, Stop};
 use crate::solver::{self, Engine, Limit, Options, Query, Verdict};
 use crate::spec::{Role, Spec};
-use arena::Arena;
-use objective::Translator;
-use zielonka::Game;
 
 /// Formulas and BDDs are walked by recursion, on a thread with this much stack and more for each node.
 const STACK: usize = 64 << 20;
 const STACK_A_NODE: usize = 1024;
-/// The work after which a game is put aside to look for a small reason to lose it.
-const FIRST_TRY: u64 = 10_000_000;
 
 /// How the game is played.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -151,6 +153,11 @@ impl<'a> Realizer<'a> {
         self.decide_among(&self.premises())
     }
 
+    /// From now on it has at most this much more work.
+    pub fn limit_work(&mut self, work: u64) {
+        self.options.work = self.options.work.into_iter().chain([self.work + work]).min();
+    }
+
     /// The indices of the assumptions and requirements.
     fn premises(&self) -> Vec<usize> {
         let properties = &self.spec.properties;
@@ -260,87 +267,6 @@ impl<'a> Realizer<'a> {
         })
     }
 
-    fn first_mover(&self) -> Side {
-        if self.rules.moore { Side::Output } else { Side::Input }
-    }
-
-    /// The winner's strategy, as yet unconfirmed.
-    fn play(&mut self, problem: &Problem) -> Result<Machine, Unknown> {
-        match self.play_within(Some(FIRST_TRY), problem) {
-            Err(Unknown::Limit(Limit::Work(_))) => {}
-            played => return played,
-        }
-        // Often one requirement cannot be met beside those that speak of single steps.
-        let formulas = &self.spec.formulas;
-        let is_plain = |&it: &Formula| match formulas[it] {
-            Node::Unary(Unary::Always, None, each_step) => formulas.is_propositional(each_step),
-            _ => formulas.is_propositional(it),
-        };
-        let conjuncts =
-            problem.requirements.iter().flat_map(|&it| formulas.chain(it, Connective::And));
-        let (plain, others): (Vec<_>, Vec<_>) = conjuncts.partition(is_plain);
-        let deadline = self.work + FIRST_TRY;
-        for &other in others.iter().filter(|_| others.len() > 1) {
-            let requirements = [&plain[..], &[other]].concat();
-            let probe = Problem { assumptions: problem.assumptions.clone(), requirements };
-            match self.play_within(Some(deadline.saturating_sub(self.work)), &probe) {
-                Ok(machine) if machine.player == Side::Input => return Ok(machine),
-                Ok(_) => {}
-                Err(_) => break,
-            }
-        }
-        self.play_within(None, problem)
-    }
-
-    fn play_within(&mut self, work: Option<u64>, problem: &Problem) -> Result<Machine, Unknown> {
-        self.metered(work, |this, meter| {
-            let t0 = Instant::now();
-            let mut translator = Translator::new(this.spec.formulas.clone(), meter);
-            let goal = problem.goal(&mut translator.observer.formulas);
-            let (objective, ending) = match (this.spec.logic, this.rules.system_ends) {
-                (Logic::Ltl, _) => (translator.infinite(goal)?, None),
-                (Logic::Ltlf, system_ends) => {
-                    let holds = translator.if_ended(goal)?;
-                    let ending = translator.observer.signed(holds, system_ends);
-                    (translator.ever(ending, system_ends), Some(ending))
-                }
-            };
-            let observer = translator.observer;
-            let dbg = std::env::var_os("DBG").is_some();
-            if dbg {
-                eprint!("[obs {} {:.0?}", observer.latches.len(), t0.elapsed());
-            }
-            let mut arena = Arena::new(&observer, &[objective], ending, meter)?;
-            if dbg {
-                eprint!(
-                    " arena {}v {}c {:.0?}",
-                    arena.inputs.len(),
-                    arena.colours.len(),
-                    t0.elapsed()
-                );
-            }
-            let mut game = Game::new(&mut arena, 0, this.first_mover());
-            let (winner, states) = game.winner(&Bdd::FALSE)?;
-            if dbg {
-                eprint!(" {winner:?} {:.0?}", t0.elapsed());
-            }
-            let strategy = game.strategy(winner, &states)?;
-            let ends = (winner == Side::Output) == this.rules.system_ends;
-            let stops = ending.filter(|_| ends).map(|ending| arena.circuit.truth(ending));
-            let mut machine = Machine::idle(winner, winner == this.first_mover());
-            machine.follow(&observer.formulas, &mut arena, &strategy, stops)?;
-            if dbg {
-                eprint!(
-                    " machine {}g {}l {:.0?}] ",
-                    machine.gates.count(),
-                    machine.latches.len(),
-                    t0.elapsed()
-                );
-            }
-            Ok(machine)
-        })
-    }
-
     fn confirm(&mut self, machine: Machine, problem: &Problem) -> Result<Machine, Unknown> {
         let mut formulas = self.spec.formulas.clone();
         let goal = problem.goal(&mut formulas);
@@ -348,11 +274,7 @@ impl<'a> Realizer<'a> {
         let losses = confirm::losses(&mut formulas, &machine, goal, self.spec.logic);
         for (logic, conjuncts) in losses.ok_or(Unknown::Refuted)? {
             let query = Query { formulas: &formulas, conjuncts: &conjuncts, logic };
-            let engines = if std::env::var_os("IC").is_some() {
-                vec![Engine::Ic3]
-            } else {
-                vec![Engine::Ic3, Engine::Tableau]
-            };
+            let engines = vec![Engine::Ic3, Engine::Tableau];
             let outcome = solver::solve(
                 query,
                 &Options {

@@ -13,7 +13,6 @@ use super::observer::Observer;
 use crate::formula::{Formula, Formulas, Logic, Node};
 use crate::solver::meter::{Meter, Stop};
 
-#[derive(Clone, PartialEq)]
 pub(super) enum Objective {
     /// Whether the formula holds at infinitely many steps.
     Often(Formula, bool),
@@ -65,25 +64,27 @@ impl<'a, 'b> Translator<'a, 'b> {
         }
     }
 
-    pub fn infinite(&mut self, formula: Formula) -> Result<Objective, Failure> {
-        let root = self.normals.of(&mut self.observer.formulas, formula, Logic::Ltl, self.meter)?;
-        let draft = self.draft(root, true)?;
-        Ok(self.finish(draft).unwrap_or_else(|stable| Objective::Often(stable, true)))
+    /// What `formula` asks of a play. On finite traces, also what holds at a step at which it pays
+    /// the one who may to end the trace.
+    pub fn objective(
+        &mut self,
+        formula: Formula,
+        logic: Logic,
+        system_ends: bool,
+    ) -> Result<(Objective, Option<Formula>), Failure> {
+        let root = self.normals.of(&mut self.observer.formulas, formula, logic, self.meter)?;
+        let (draft, ending) = match logic {
+            Logic::Ltl => (self.draft(root, true)?, None),
+            Logic::Ltlf => {
+                let holds = self.finite(root)?;
+                let ending = self.observer.signed(holds, system_ends);
+                (Draft::Ever(ending, system_ends), Some(ending))
+            }
+        };
+        Ok((self.finish(draft).unwrap_or_else(|stable| Objective::Often(stable, true)), ending))
     }
 
-    /// What holds at a step if `formula` would hold on a trace that ended there.
-    pub fn if_ended(&mut self, formula: Formula) -> Result<Formula, Failure> {
-        let root =
-            self.normals.of(&mut self.observer.formulas, formula, Logic::Ltlf, self.meter)?;
-        Ok(self.finite(root)?)
-    }
-
-    /// That `formula` holds at some step, or at none.
-    pub fn ever(&mut self, formula: Formula, truth: bool) -> Objective {
-        let once = self.observer.once(formula);
-        Objective::Often(self.observer.signed(once, truth), true)
-    }
-
+    /// What holds at a step if `id` would hold on a trace that ended there.
     fn finite(&mut self, id: Id) -> Result<Formula, Stop> {
         let Normal::Junction { all, parts } = self.normals.get(id) else {
             return Ok(self.watch(id, Kind::Finite)?[0]);

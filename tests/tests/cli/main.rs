@@ -16,6 +16,7 @@ mod fuzz;
 mod locate;
 mod mine;
 mod monitor;
+mod realize;
 mod repair;
 mod simulate;
 mod solve;

@@ -1,0 +1,155 @@
+//! `realize`: whether any program can meet a spec.
+
+mod game;
+
+use std::path::PathBuf;
+
+use ltl_core::assurance::waveform;
+use ltl_core::formula::Side;
+use ltl_core::realize::{Machine, Realizer, Rules, Sideless, Unknown, aiger, dot};
+use ltl_core::spec::Spec;
+use ltl_core::syntax::print_trace;
+use serde_json::json;
+
+use crate::conflicts::names;
+use crate::console::Console;
+use crate::diagnostic::Diagnostic;
+use crate::flags::Limits;
+use crate::load::{self, Loaded};
+use crate::search::{indented, listed};
+use crate::status::Status;
+use crate::{files, findings};
+
+/// What the reasons for a verdict may cost unless they are asked for: about a tenth of a second.
+const BRIEF_WORK: u64 = 10_000_000;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A path or `package::Name`
+    spec: String,
+    /// The system sets its outputs before it sees the inputs of the same step
+    #[arg(long)]
+    moore: bool,
+    /// On finite traces the system, not the environment, says when the trace ends
+    #[arg(long)]
+    system_ends: bool,
+    /// Take the time to find the fewest requirements at fault, or assumptions needed
+    #[arg(long)]
+    minimal: bool,
+    /// Play against the winner, a step at a time
+    #[arg(long)]
+    play: bool,
+    /// Save the winner's strategy as a state diagram
+    #[arg(long, value_name = "FILE")]
+    dot: Option<PathBuf>,
+    /// Save it as a circuit
+    #[arg(long, value_name = "FILE")]
+    aiger: Option<PathBuf>,
+    #[command(flatten)]
+    limits: Limits,
+}
+
+pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
+    let loaded = load::spec(&args.spec)?;
+    let is_spec = |path: &PathBuf| {
+        path.canonicalize().is_ok_and(|it| loaded.source.path.canonicalize().ok() == Some(it))
+    };
+    if args.dot.iter().chain(&args.aiger).any(is_spec) {
+        return Err(Diagnostic::bad_input("the strategy would overwrite the spec").into());
+    }
+    let rules = Rules { moore: args.moore, system_ends: args.system_ends };
+    let mut realizer = Realizer::new(&loaded.spec, rules, &args.limits.options())
+        .map_err(|it| sideless(it, &loaded))?;
+    let winner = realizer.decide().inspect_err(|&unknown| {
+        console.raise(if unknown == Unknown::Refuted { Status::Bug } else { Status::Undecided });
+        console.result(
+            || format!("unknown\n  {unknown}"),
+            || json!({"reason": "verdict", "verdict": "unknown", "limit": unknown.to_string()}),
+        );
+    });
+    if !args.minimal {
+        realizer.limit_work(BRIEF_WORK);
+    }
+    let winner = winner.ok().map(|winner| match winner.player() {
+        Side::Output => realizable(&mut realizer, winner, &loaded.spec, console),
+        _ => unrealizable(&mut realizer, winner, &loaded.spec, console),
+    });
+    realizer.bugs.iter().for_each(|bug| console.report(&findings::bug(bug).within(&loaded.source)));
+    let Some(winner) = winner else { return Ok(()) };
+    if let Some(path) = &args.aiger {
+        files::write(path, &aiger(&loaded.spec.formulas, &winner))?;
+    }
+    if let Some(path) = &args.dot {
+        let too_large = || {
+            Diagnostic::bad_input("the strategy is too large to draw")
+                .help("`--aiger` saves any strategy".to_owned())
+        };
+        files::write(path, &dot(&loaded.spec.formulas, &winner).ok_or_else(too_large)?)?;
+    }
+    if args.play {
+        game::play(&loaded.spec, &winner, console)?;
+    }
+    Ok(())
+}
+
+fn sideless(Sideless(signal): Sideless, loaded: &Loaded) -> Diagnostic {
+    let name = &loaded.spec.formulas[signal];
+    Diagnostic::bad_input(format!("`{name}` is neither an input nor an output"))
+        .within(&loaded.source)
+        .help("declare each signal under `[inputs]` or `[outputs]`, by who chooses it".to_owned())
+}
+
+fn hint(is_minimal: bool) -> &'static str {
+    if is_minimal { "" } else { "\n  fewer may do; `--minimal` looks for longer" }
+}
+
+fn realizable(
+    realizer: &mut Realizer<'_>,
+    system: Machine,
+    spec: &Spec,
+    console: &mut Console,
+) -> Machine {
+    let (needed, is_minimal) = realizer.needed_assumptions(system.clone());
+    let needed = names(spec, &needed);
+    let human = || match needed[..] {
+        [] => "realizable\n  it needs no assumption".to_owned(),
+        _ => format!("realizable\n  it needs {}{}", listed(&needed), hint(is_minimal)),
+    };
+    console.result(human, || json!({"reason": "verdict", "verdict": "realizable", "assumptions": needed, "minimal": is_minimal}));
+    system
+}
+
+fn unrealizable(
+    realizer: &mut Realizer<'_>,
+    environment: Machine,
+    spec: &Spec,
+    console: &mut Console,
+) -> Machine {
+    let defeat = realizer.defeat(environment);
+    let (culprits, play) = (names(spec, &defeat.requirements), defeat.play.as_ref());
+    let human = || {
+        let play = play.map(|it| {
+            format!(
+                "\n  {}:\n{}",
+                it.caption,
+                indented(&waveform(&spec.formulas, &it.trace, &it.signals))
+            )
+        });
+        format!(
+            "unrealizable\n  no system can meet {}{}{}",
+            listed(&culprits),
+            hint(defeat.is_minimal),
+            play.unwrap_or_default()
+        )
+    };
+    console.result(human, || {
+        json!({
+            "reason": "verdict",
+            "verdict": "unrealizable",
+            "properties": culprits,
+            "minimal": defeat.is_minimal,
+            "play": play.map(|it| print_trace(&spec.formulas, &it.trace, &it.signals)),
+        })
+    });
+    defeat.environment
+}
