@@ -4,10 +4,12 @@
 //! A formula is split as far as it will go. A piece that no automaton fits is split by cases on
 //! whether one of its untils recurs (Esparza, Rubio and Sickert, 2022).
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 
 use super::Failure;
-use super::automaton::{Automaton, Kind, automaton};
+use super::automaton::{Automaton, Kind, atoms, automaton};
 use super::normal::{Id, Normal, Normals};
 use super::observer::Observer;
 use crate::formula::{Formula, Formulas, Logic, Node};
@@ -166,11 +168,22 @@ impl<'a, 'b> Translator<'a, 'b> {
         let (splitting, others): (Vec<_>, Vec<_>) =
             self.normals.parts(id, !all).iter().copied().partition(splits);
         let [only] = splitting[..] else { return vec![id] };
-        let pieces = self.normals.parts(only, all);
-        pieces
-            .iter()
-            .map(|&piece| self.normals.junction(!all, &[&others[..], &[piece]].concat()))
-            .collect()
+        // The steps of one interval stay together, as one automaton counts through them all.
+        let mut pieces = BTreeMap::<_, Vec<Id>>::new();
+        for &part in &*self.normals.parts(only, all) {
+            let key = match self.normals.traits(part).has {
+                [false, false] => {
+                    Ok(atoms(&self.normals, &self.observer.formulas, &self.normals.below(part)))
+                }
+                _ => Err(part),
+            };
+            pieces.entry(key).or_default().push(part);
+        }
+        let piece = |parts: Vec<Id>| {
+            let piece = self.normals.junction(all, &parts);
+            self.normals.junction(!all, &[&others[..], &[piece]].concat())
+        };
+        pieces.into_values().map(piece).collect()
     }
 
     /// `G F id` if `recurs`, and otherwise `F G id`.

@@ -32,7 +32,7 @@ fn realizer(spec: &Spec, rules: Rules) -> Realizer<'_> {
 #[test]
 fn every_random_spec_has_a_winner_whose_strategy_is_confirmed() {
     let mut wins = [0; 2];
-    for seed in 0..std::env::var("LTLCHECK_SEEDS").map_or(500, |seeds| seeds.parse().unwrap()) {
+    for seed in 0..std::env::var("LTLCHECK_SEEDS").map_or(1200, |seeds| seeds.parse().unwrap()) {
         let mut random = Arbitrary::new(seed);
         let mut conjuncts = random.conjuncts();
         conjuncts.push(random.formula(9));

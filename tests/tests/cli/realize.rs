@@ -36,7 +36,7 @@ fn lints(project: &Project) -> Vec<serde_json::Value> {
 fn the_study_ends_as_published() {
     let cases = [
         (PATIENT, "", "realizable", json!([])),
-        (PATIENT, AT_ONCE, "unrealizable", json!([["unrealizable", ["G2", "first", "second"]]])),
+        (PATIENT, AT_ONCE, "unrealizable", json!([["unrealizable", ["G1", "G2", "first"]]])),
         (PATIENT, RELAXED, "realizable", json!([])),
         (AS_PRINTED, AT_ONCE, "realizable", json!([["breakable_assumption", ["patient"]]])),
     ];
@@ -46,6 +46,13 @@ fn the_study_ends_as_published() {
         assert_eq!((run.status, run.stdout.lines().next()), (0, Some(verdict)), "{run:?}");
         assert_eq!(json!(lints(&project)), findings);
     }
+}
+
+#[test]
+fn exclusion_with_both_deadlines_is_a_minimal_set_too() {
+    let project = arbiter(PATIENT, AT_ONCE);
+    project.write("a.toml", project.read("a.toml").replace("G1 = ", "# "));
+    assert_eq!(lints(&project), [json!(["unrealizable", ["G2", "first", "second"]])]);
 }
 
 #[test]
