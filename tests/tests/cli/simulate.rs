@@ -37,7 +37,8 @@ fn the_trace_meets_every_constraint() {
         "[require]\nwanted = 'X(water == high) & G !alarm & G(water != low) & F(!pump & Y pump)'";
     let replay = spec.split("[assert]").next().unwrap().replace("[require]", wanted);
     project.write("specs/bus.toml", format!("{replay}[allowed]\nfound = {}", trace["trace"]));
-    assert_eq!(project.run(&[]).status, 0, "{trace}");
+    // `wanted` speaks of inputs too, so no system could promise it.
+    assert_eq!(project.run(&["-A", "unrealizable"]).status, 0, "{trace}");
 }
 
 #[test]
