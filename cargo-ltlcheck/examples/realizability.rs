@@ -112,9 +112,16 @@ fn ltlsynt(path: &Path, limit: u32, tally: &mut Tally) -> Result<Option<String>,
             .map(|it| it.1.to_string())
             .collect::<Vec<_>>()
             .join(",")
+            .to_lowercase()
     };
     let mut file = tempfile::NamedTempFile::new()?;
-    writeln!(file, "{}", print_parenthesised(&formulas, goal))?;
+    // `ltlsynt` does not find a name that has capitals. Operators have nothing else.
+    let plain = |word: &str| {
+        if word.contains(char::is_lowercase) { word.to_lowercase() } else { word.to_owned() }
+    };
+    let text: String =
+        print_parenthesised(&formulas, goal).split_inclusive(' ').map(plain).collect();
+    writeln!(file, "{text}")?;
     let (inputs, outputs) =
         (format!("--ins={}", names(Side::Input)), format!("--outs={}", names(Side::Output)));
     Ok(tally.run(
