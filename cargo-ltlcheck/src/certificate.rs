@@ -25,10 +25,8 @@ pub struct Proofs {
 impl Proofs {
     /// Refuses `files` if one proof would have to serve several, or would replace one.
     pub fn check_inputs(&self, files: &[PathBuf]) -> Result<(), Diagnostic> {
-        let is_saved_to = |file: &PathBuf| {
-            let saved = self.certificate.as_ref().and_then(|path| path.canonicalize().ok());
-            saved.is_some() && saved == file.canonicalize().ok()
-        };
+        let is_saved_to =
+            |file: &PathBuf| self.certificate.iter().any(|path| files::is_same(path, file));
         if files.len() > 1 && (self.certificate.is_some() || self.verify.is_some()) {
             Err(Diagnostic::bad_input("a certificate is about one formula, and there are several"))
         } else if files.iter().any(is_saved_to) {

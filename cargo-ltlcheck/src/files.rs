@@ -40,3 +40,8 @@ pub fn write_if(
 pub fn cannot_write(path: &Path, cause: &io::Error) -> Diagnostic {
     Diagnostic::bad_input(format!("cannot write `{}`: {cause}", source::display(path)))
 }
+
+/// Whether both paths lead to one file that exists.
+pub fn is_same(a: &Path, b: &Path) -> bool {
+    a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+}

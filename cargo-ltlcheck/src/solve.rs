@@ -33,7 +33,7 @@ pub struct Args {
     #[arg(short, long, group = "input", allow_hyphen_values = true)]
     formula: Option<String>,
     /// Infinite (ltl) or finite (ltlf, mltl) traces [default: ltl, but mltl for `.mltl` files]
-    #[arg(long, value_parser = named(&[("ltl", Logic::Ltl), ("ltlf", Logic::Ltlf), ("mltl", Logic::Ltlf)]))]
+    #[arg(long, value_parser = crate::search::logic())]
     logic: Option<Logic>,
     /// Whose grammar to read [default: by the file's extension, else native]
     #[arg(long, value_parser = named(&Syntax::ALL.map(|syntax| (syntax.name(), syntax))))]

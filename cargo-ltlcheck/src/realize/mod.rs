@@ -51,9 +51,7 @@ pub struct Args {
 
 pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
     let loaded = load::spec(&args.spec)?;
-    let is_spec = |path: &PathBuf| {
-        path.canonicalize().is_ok_and(|it| loaded.source.path.canonicalize().ok() == Some(it))
-    };
+    let is_spec = |path: &PathBuf| files::is_same(path, &loaded.source.path);
     if args.dot.iter().chain(&args.aiger).any(is_spec) {
         return Err(Diagnostic::bad_input("the strategy would overwrite the spec").into());
     }
