@@ -58,13 +58,47 @@ function show(reply) {
   const identity = (control) => control?.ariaLabel ?? control?.getAttribute("data-action");
   const focused = identity(document.activeElement);
   state = reply.state;
-  history.replaceState(null, "", `#${encodeURIComponent(reply.spec)}`);
-  // The server has escaped all that users wrote.
-  for (const [id, html] of Object.entries(reply.parts)) element(id).innerHTML = html;
+  const hash = `#${encodeURIComponent(reply.spec)}`;
+  if (location.hash !== hash) history.replaceState(null, "", hash);
+  const parser = document.createElement("template");
+  for (const [id, html] of Object.entries(reply.parts)) {
+    parser.innerHTML = html; // The server has escaped all that users wrote.
+    patch(element(id), parser.content);
+  }
   filter();
+  // Controls outlive a reply, so what was typed or chosen in them gives way to it.
+  for (const control of document.querySelectorAll("input.cell, select option")) {
+    if (control instanceof HTMLInputElement && control.value !== control.defaultValue)
+      control.value = control.defaultValue;
+    if (control instanceof HTMLOptionElement && control.defaultSelected && !control.selected)
+      control.selected = true;
+  }
+  if (identity(document.activeElement) === focused) return;
   for (const control of document.querySelectorAll("[data-action]")) {
     if (control instanceof HTMLElement && identity(control) === focused)
       control.focus({ preventScroll: true });
+  }
+}
+
+/**
+ * Gives `shown` the children of `wanted`. Laying out anew is most of what a click would cost, so
+ * only what differs is touched.
+ * @param {Node} shown @param {Node} wanted
+ */
+function patch(shown, wanted) {
+  const [olds, news] = [[...shown.childNodes], [...wanted.childNodes]];
+  for (const old of olds.slice(news.length)) old.remove();
+  for (const [at, next] of news.entries()) {
+    const old = olds[at];
+    if (!old) shown.appendChild(next);
+    else if (old.isEqualNode(next)) continue;
+    else if (old instanceof Element && next instanceof Element && old.tagName === next.tagName) {
+      for (const name of old.getAttributeNames())
+        if (!next.hasAttribute(name)) old.removeAttribute(name);
+      for (const { name, value } of next.attributes)
+        if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+      patch(old, next);
+    } else old.replaceWith(next);
   }
 }
 

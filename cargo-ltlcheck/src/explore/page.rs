@@ -384,7 +384,7 @@ impl Extras for Waves<'_> {
                     button.cell aria-label=(label) title="Pin to true, then to false, then release" data-action=(self.view.pin(id, step, next)) {}
                 }
                 Domain::Enum(names) => select.cell aria-label=(label) data-action=(action) {
-                    option value="" { "(free)" }
+                    option value="" selected[value.is_none()] { "(free)" }
                     @for name in names.iter() { option value=(name) selected[value.as_ref() == Some(name)] { (printable(name)) } }
                 },
                 Domain::Range(_) => {

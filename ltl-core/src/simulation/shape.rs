@@ -33,15 +33,23 @@ impl Shape {
         [one_turn, self.steps - 1].map(|start| self.loop_start.unwrap_or(start)).into_iter()
     }
 
+    /// Every step that it may loop back to, the shortest loop first.
+    pub(super) fn loops(self, logic: Logic) -> impl Iterator<Item = u32> {
+        let only = if logic == Logic::Ltlf { Some(0) } else { self.loop_start };
+        only.map_or(0..self.steps, |start| start..start + 1).rev()
+    }
+
     /// The first steps of `trace`; if it is a lasso, looping back to `loop_start`.
     pub(super) fn cut(self, formulas: &Formulas, trace: &Trace, loop_start: u32) -> Trace {
         prefix(formulas, trace, self.steps.into(), loop_start.into())
     }
 
-    /// For each place that the loop may start at, the formula of the traces that can be cut so.
+    /// For each place that the loop may start at, the formula of the traces whose `signals` can
+    /// be cut so.
     pub(super) fn cases(
         self,
         formulas: &mut Formulas,
+        signals: &[SignalId],
         logic: Logic,
     ) -> Result<Vec<(u32, Formula)>, Limit> {
         if logic == Logic::Ltlf {
@@ -49,8 +57,8 @@ impl Shape {
             let is_last = formulas.add(Node::Shift(Shift::WeakNext, 1, never));
             return Ok(vec![(0, after(formulas, self.steps - 1, is_last))]);
         }
-        let signals = formulas.signals().filter(|(_, signal)| !is_helper(signal));
-        let signals: Vec<_> = signals.map(|(id, signal)| (id, signal.domain.top_level())).collect();
+        let signals = signals.iter().filter(|&&id| !is_helper(&formulas[id]));
+        let signals: Vec<_> = signals.map(|&id| (id, formulas[id].domain.top_level())).collect();
         let longest = self.steps - self.loop_start.unwrap_or(0);
         let too_large = Limit::Memory(Options::default().memory);
         if u64::from(longest) * (signals.len() as u64 + 1) > MAX_CELLS {
