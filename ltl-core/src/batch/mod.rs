@@ -26,6 +26,9 @@ use layout::Shape;
 /// The most steps that a batch may have, once its loops are unrolled for past operators.
 pub const MAX_STEPS: u64 = 1 << 31;
 
+/// Up to this many steps of an unrolled loop are copied one by one.
+const SHORT_LAG: u64 = 256;
+
 /// Some traces, with the rows of some formulas on them.
 #[derive(Clone, Debug, Default)]
 pub struct Batch {
@@ -80,9 +83,18 @@ impl Batch {
                 row.fill(above - to.unwrap_or(end).min(end) as usize..above - from as usize);
             };
             match formulas[atom] {
-                Node::Signal(signal) if end == trace.steps() => {
+                Node::Signal(signal) if end - trace.steps() <= SHORT_LAG => {
                     for run in trace.changes(signal).chunks(2) {
-                        holds(run[0].step, run.get(1).map(|fall| fall.step));
+                        holds(
+                            run[0].step,
+                            Some(run.get(1).map_or(trace.steps(), |fall| fall.step)),
+                        );
+                    }
+                    for step in trace.steps() as usize..shape.steps {
+                        let place = above - 1 - step;
+                        if shape.period.is_some_and(|period| row.has(place + period)) {
+                            row.insert(place);
+                        }
                     }
                 }
                 _ => {

@@ -17,6 +17,9 @@ const SHORT: usize = 6;
 const LONGEST_WALKED: u64 = 64;
 const LONGEST_KEPT: u64 = 1 << 14;
 
+/// A short trace's levels: those of every signal at step 0, then at step 1, and so on.
+type Cells = Vec<u64>;
+
 /// Draws traces over the signals of some formulas.
 #[derive(Clone, Debug)]
 pub struct Sampler {
@@ -59,74 +62,77 @@ impl Sampler {
 
     /// A trace of this many steps, with every value and loop start equally likely.
     pub fn uniform(&mut self, steps: usize) -> Trace {
-        let levels =
-            |(_, levels): &(_, Vec<u64>)| (0..steps).map(|_| pick(&mut self.rng, levels)).collect();
-        let columns: Vec<Vec<u64>> = self.signals.iter().map(levels).collect();
+        let width = self.signals.len();
+        let mut cells = vec![0; steps * width];
+        for (at, (_, levels)) in self.signals.iter().enumerate() {
+            (0..steps).for_each(|step| cells[step * width + at] = pick(&mut self.rng, levels));
+        }
         let start = self.rng.u32(..steps as u32);
-        self.assemble(&columns, steps, start.into())
+        self.assemble(&cells, steps, start.into())
     }
 
     /// A trace of this many steps in which many signals are constant or seldom change, as they must
     /// be for most requirements to hold.
     pub fn calm(&mut self, steps: usize) -> Trace {
-        let rng = &mut self.rng;
+        let (rng, width) = (&mut self.rng, self.signals.len());
         let at_rest = rng.u32(..4);
-        let levels = |(_, levels): &(_, Vec<u64>)| {
+        let mut cells = vec![0; steps * width];
+        for (at, (_, levels)) in self.signals.iter().enumerate() {
             let usual = if rng.u32(..4) < at_rest { 0 } else { pick(rng, levels) };
             let unrest = pick(rng, &[0, 2, 4, 8]);
-            (0..steps)
-                .map(|_| if rng.u32(..8) < unrest { pick(rng, levels) } else { usual })
-                .collect()
-        };
-        let columns: Vec<Vec<u64>> = self.signals.iter().map(levels).collect();
+            for step in 0..steps {
+                cells[step * width + at] =
+                    if rng.u32(..8) < unrest { pick(rng, levels) } else { usual };
+            }
+        }
         let start = self.rng.u32(..steps as u32);
-        self.assemble(&columns, steps, start.into())
+        self.assemble(&cells, steps, start.into())
     }
 
     /// `trace`, which is short, with `signal` drawn again at `step` to have another value.
     pub fn changed(&mut self, trace: &Trace, signal: SignalId, step: usize) -> Trace {
-        let mut columns = self.columns(trace);
+        let (mut cells, width) = (self.cells(trace), self.signals.len());
         if let Some(at) = self.signals.iter().position(|&(known, _)| known == signal) {
             let mut others = self.signals[at].1.clone();
-            others.retain(|&level| level != columns[at][step]);
+            others.retain(|&level| level != cells[step * width + at]);
             if !others.is_empty() {
-                columns[at][step] = pick(&mut self.rng, &others);
+                cells[step * width + at] = pick(&mut self.rng, &others);
             }
         }
-        self.assemble(&columns, trace.steps() as usize, trace.loop_start().unwrap_or(0))
+        self.assemble(&cells, trace.steps() as usize, trace.loop_start().unwrap_or(0))
     }
 
     /// `trace`, which is short, after one random edit: a value changes, a step is doubled or
     /// dropped, or the loop moves. The result has at most `most_steps`, or as many as before.
     pub fn neighbour(&mut self, trace: &Trace, most_steps: usize) -> Trace {
         let (mut steps, mut start) = (trace.steps() as usize, trace.loop_start().unwrap_or(0));
-        let mut columns = self.columns(trace);
+        let (mut cells, width) = (self.cells(trace), self.signals.len());
         let (rng, step) = (&mut self.rng, trace.steps() as u32);
         let step = rng.u32(..step) as usize;
         match rng.u32(..8) {
             0 | 1 if steps < most_steps => {
-                columns.iter_mut().for_each(|column| column.insert(step, column[step]));
+                cells.extend_from_within(..width);
+                cells.copy_within(step * width..steps * width, (step + 1) * width);
                 steps += 1;
                 start += u64::from(rng.bool());
             }
             2 if steps > 1 => {
-                for column in &mut columns {
-                    column.remove(step);
-                }
+                cells.drain(step * width..(step + 1) * width);
                 steps -= 1;
                 start = start.min(steps as u64 - 1);
             }
             3 => start = step as u64,
-            _ if columns.is_empty() => {}
+            _ if width == 0 => {}
             edit => {
                 for _ in 0..=rng.u32(..3) {
-                    let at = rng.u32(..columns.len() as u32) as usize;
+                    let at = rng.u32(..width as u32) as usize;
                     let end = if edit == 4 { steps } else { step + 1 };
-                    columns[at][step..end].fill(pick(rng, &self.signals[at].1));
+                    let level = pick(rng, &self.signals[at].1);
+                    (step..end).for_each(|step| cells[step * width + at] = level);
                 }
             }
         }
-        self.assemble(&columns, steps, start)
+        self.assemble(&cells, steps, start)
     }
 
     /// Up to `count` short traces on which `goal` holds: fresh draws, and random walks from those
@@ -166,17 +172,31 @@ impl Sampler {
         found
     }
 
-    fn columns(&self, trace: &Trace) -> Vec<Vec<u64>> {
-        let column = |signal| (0..trace.steps()).map(|step| trace.level(signal, step)).collect();
-        self.signals().map(column).collect()
+    fn cells(&self, trace: &Trace) -> Cells {
+        let (steps, width) = (trace.steps() as usize, self.signals.len());
+        let mut levels = Vec::with_capacity((steps + 1) * width);
+        levels.resize(steps * width, 0);
+        for (at, signal) in self.signals().enumerate() {
+            let changes = trace.changes(signal);
+            for (count, change) in changes.iter().enumerate() {
+                let end = changes.get(count + 1).map_or(steps, |next| next.step as usize);
+                (change.step as usize..end)
+                    .for_each(|step| levels[step * width + at] = change.level);
+            }
+        }
+        levels
     }
 
-    fn assemble(&self, columns: &[Vec<u64>], steps: usize, loop_start: u64) -> Trace {
-        let mut trace = Trace::new();
+    fn assemble(&self, cells: &[u64], steps: usize, loop_start: u64) -> Trace {
+        let (mut trace, width) = (Trace::new(), self.signals.len());
         for step in 0..steps {
-            self.signals()
-                .zip(columns)
-                .for_each(|(signal, column)| trace.set(signal, column[step]));
+            // The last signal goes first, so that the trace's table grows once.
+            for (at, &(signal, _)) in self.signals.iter().enumerate().rev() {
+                let before = step.checked_sub(1).map_or(0, |before| cells[before * width + at]);
+                if cells[step * width + at] != before {
+                    trace.set(signal, cells[step * width + at]);
+                }
+            }
             trace.push(1);
         }
         if self.logic == Logic::Ltl {
