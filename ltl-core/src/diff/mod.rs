@@ -1,6 +1,7 @@
 //! What a change to a spec means: which traces it newly allows, and which it newly forbids.
 //!
 //! A spec as a whole stands for the traces of its assumptions and requirements, within its types.
+//! Versions with the same traces are told apart by "the assumptions imply the requirements".
 
 mod merge;
 
@@ -108,12 +109,23 @@ pub fn diff(old: &Spec, new: &Spec, budget: &Budget) -> Result<Diff, Error> {
     }
     let Merged { formulas, versions, types, either_type, retyped } = Merged::new([old, new])?;
     let mut prover = Prover::new(formulas, new.logic, Vec::new(), budget.clone());
-    let [old_whole, new_whole] = [(old, 0), (new, 1)].map(|(spec, side)| {
-        let all = spec.properties.iter().zip(&versions[side]);
-        let premises = all.filter(|(it, _)| matches!(it.role, Role::Assume | Role::Require));
-        premises.map(|(_, &formula)| formula).chain(types[side].iter().copied()).collect::<Vec<_>>()
+    let with = |role, side: usize| {
+        let all = [old, new][side].properties.iter().zip(&versions[side]);
+        Vec::from_iter(all.filter(|(it, _)| it.role == role).map(|(_, &formula)| formula))
+    };
+    let [old_whole, new_whole] = [0, 1].map(|side| {
+        [with(Role::Assume, side), with(Role::Require, side), types[side].clone()].concat()
     });
-    let whole = compare(&mut prover, &old_whole, &new_whole);
+    let mut whole = compare(&mut prover, &old_whole, &new_whole);
+    if whole.relation() == Relation::Equivalent && with(Role::Assume, 0) != with(Role::Assume, 1) {
+        // With the same traces, the version that assumes more asks less of the system.
+        let [old_duty, new_duty] = [0, 1].map(|side| {
+            let [assumed, required] =
+                [Role::Assume, Role::Require].map(|role| prover.formulas.all(with(role, side)));
+            [&[prover.formulas.implies(assumed, required)], &either_type[..]].concat()
+        });
+        whole = compare(&mut prover, &old_duty, &new_duty);
+    }
 
     prover.effort = Effort::Tenth;
     let mut properties = pair(old, new, &versions);

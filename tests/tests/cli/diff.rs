@@ -62,6 +62,15 @@ fn a_wider_type_is_a_weaker_spec() {
 }
 
 #[test]
+fn a_requirement_that_becomes_an_assumption_weakens_the_spec() {
+    let spec = |role| format!("{role}.a = 'G F a'\nrequire.b = 'G F b'");
+    let project = Project::new(&[("old.toml", &spec("require")), ("new.toml", &spec("assume"))]);
+    assert!(relations(&project, &["old.toml", "new.toml"]).starts_with("weaker "));
+    assert!(relations(&project, &["new.toml", "old.toml"]).starts_with("stronger "));
+    assert_eq!(project.run(&["diff", "old.toml", "new.toml", "--exit-code"]).status, 1);
+}
+
+#[test]
 fn a_revision_stands_for_the_workspace_as_it_was() {
     let project =
         Project::new(&[("specs/bus.toml", "require.r = 'G F a'"), ("specs/gone.toml", OLD)]);
