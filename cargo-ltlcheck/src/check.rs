@@ -11,23 +11,24 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::cache::Cache;
-use crate::console::{Console, count};
+use crate::console::Console;
 use crate::diagnostic::Diagnostic;
 use crate::discover::Selection;
 use crate::flags::{LevelFlags, Limits, Partition};
 use crate::load::{self, Item, Loaded};
 use crate::snapshots::Snapshots;
+use crate::words::count;
 use crate::{findings, report, spec_snapshot, suites};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Spec files, Rust files or directories to check instead of the workspace
+    /// Spec files, Rust files, directories or names of specs [default: the workspace]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Accept new and changed snapshots, and delete those that nothing has
     #[arg(long)]
     bless: bool,
-    /// List up to this many of the conflicts behind an inconsistency or an impossible scenario
+    /// List up to this many of the cores behind an inconsistency or an impossible scenario
     #[arg(long, value_name = "N", default_value = "1")]
     cores: NonZeroUsize,
     /// Check only the m-th of n shares of the specs, and of each suite's rows
@@ -68,7 +69,8 @@ pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
         report::may_replace(path)?;
         console.keep_cases();
     }
-    let (items, discovery) = load::search(&args.paths, &args.selection)?;
+    let (items, discovery) = load::select(&args.paths, &args.selection)
+        .map_err(|errors| with_likely_command(errors, &args.paths))?;
     discovery.errors.iter().for_each(|error| console.report(error));
     let has_work = |item: &Item| matches!(item, Item::Spec(_) | Item::Suite(_) | Item::Broken(_));
     let is_empty = console.errors == 0 && !items.iter().any(|(item, _)| has_work(item));
@@ -166,6 +168,17 @@ pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
 /// `levels` are those of the manifests, and those with the flags over them.
 fn check(loaded: &Loaded, levels: &[Levels; 2], budget: &Budget, cache: Option<&Cache>) -> Checked {
     let Loaded { spec, source, extent } = loaded;
+    if spec.properties.is_empty() {
+        let error = Diagnostic::bad_input(format!(
+            "the spec `{}` has no properties, so there is nothing to check",
+            spec.name
+        ))
+        .help(
+            "write what the system must do under `[require]`, or with `require` in `ltl!`"
+                .to_owned(),
+        );
+        return Checked { diagnostics: error.into(), is_fresh: true, ..Checked::default() };
+    }
     let entry = cache.map(|cache| {
         let slot = format!("{:?}", (&source.path, &spec.name, extent.start, levels, budget.cores));
         cache.entry(&slot, &source.text[extent.clone()])
@@ -194,6 +207,18 @@ fn check(loaded: &Loaded, levels: &[Levels; 2], budget: &Budget, cache: Option<&
         entry.write(&checked);
     }
     checked
+}
+
+/// A word that names no spec may be a command, mistyped.
+fn with_likely_command(mut errors: Vec<Diagnostic>, arguments: &[PathBuf]) -> Vec<Diagnostic> {
+    let word = arguments.first().filter(|it| !it.exists()).and_then(|it| it.to_str());
+    let likely = crate::commands().into_iter().find(|command| {
+        word.is_some_and(|word| strsim::damerau_levenshtein(word, command) <= command.len() / 3)
+    });
+    if let (Some(error), Some(command)) = (errors.last_mut(), likely) {
+        error.helps.push(format!("there is a command `{command}`"));
+    }
+    errors
 }
 
 pub fn no_specs() -> Diagnostic {

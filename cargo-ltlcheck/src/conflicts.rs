@@ -3,22 +3,24 @@
 use std::num::NonZeroUsize;
 
 use ltl_core::assurance::waveform;
+use ltl_core::chart::listed;
 use ltl_core::conflicts::{Conflict, Error, Kind, conflicts};
 use ltl_core::formula::{Formulas, Side};
-use ltl_core::spec::Spec;
 use ltl_core::syntax::{print, print_parenthesised, print_trace};
 use serde_json::json;
 
-use crate::console::{Console, count};
+use crate::console::Console;
 use crate::diagnostic::Diagnostic;
-use crate::flags::Limits;
+use crate::draw;
+use crate::flags::{Limits, SPEC};
+use crate::inquiry::{cut_short, inquire};
 use crate::load::{self, Loaded};
-use crate::search::{cut_short, indented, inquire, listed, visible};
 use crate::status::Status;
+use crate::words::{count, indented, names};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A path or `package::Name`
+    #[arg(help = SPEC)]
     spec: String,
     /// Show at most this many conditions
     #[arg(long, value_name = "N", default_value = "10")]
@@ -45,6 +47,7 @@ pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
             (shown.len() < report.conflicts.len())
                 .then(|| format!("; `--limit` shows more than {}", shown.len())),
         );
+        text.extend(shown.is_empty().then_some("; the search is no proof that there is none"));
         console.summary("Found", &text, || json!({"reason": "summary", "conflicts": report.conflicts.len(), "shown": shown.len()}));
         Ok(())
     })
@@ -64,10 +67,6 @@ pub fn failure(error: Error, loaded: &Loaded) -> Diagnostic {
 
 pub fn takes_sides(formulas: &Formulas) -> bool {
     formulas.signals().any(|(_, signal)| signal.side == Side::Input)
-}
-
-pub fn names<'a>(spec: &'a Spec, properties: &[usize]) -> Vec<&'a str> {
-    properties.iter().map(|&it| &*spec.properties[it].name).collect()
 }
 
 fn show(
@@ -116,7 +115,7 @@ fn show(
         json!({
             "reason": "conflict", "condition": print_parenthesised(formulas, *condition), "properties": names,
             "spec": spec.name, "rank": rank, "kind": kind, "over_inputs": over_inputs,
-            "trace": print_trace(formulas, trace, &visible(formulas)),
+            "trace": print_trace(formulas, trace, &draw::signals(formulas)),
         })
     });
 }

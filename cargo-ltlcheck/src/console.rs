@@ -170,8 +170,3 @@ impl Console {
         }
     }
 }
-
-/// As in "1 spec" and "2 specs".
-pub fn count(number: usize, one: &str, many: &str) -> String {
-    format!("{number} {}", if number == 1 { one } else { many })
-}

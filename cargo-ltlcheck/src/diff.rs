@@ -9,7 +9,7 @@ use ltl_core::spec::Spec;
 use ltl_core::syntax::print_domain;
 use serde_json::{Value, json};
 
-use crate::console::{Console, count};
+use crate::console::Console;
 use crate::diagnostic::Diagnostic;
 use crate::discover::Selection;
 use crate::findings;
@@ -18,6 +18,7 @@ use crate::git::Revision;
 use crate::load::{self, Item, Loaded};
 use crate::source::Source;
 use crate::status::Status;
+use crate::words::count;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -6,21 +6,26 @@ use ltl_core::formula::{Formula, Formulas, Logic};
 use ltl_core::inquiry::Inquiry;
 use ltl_core::solver::Verdict;
 use ltl_core::spec::{Property, Spec};
-use ltl_core::syntax::{Patterns, Scope, print, print_parenthesised, print_trace};
+use ltl_core::syntax::{Patterns, print, print_parenthesised, print_trace};
 use serde_json::json;
 
 use crate::console::Console;
 use crate::diagnostic::Diagnostic;
-use crate::flags::Limits;
-use crate::search::{indented, inquire, logic};
+use crate::flags::{Declarations, Limits};
+use crate::inquiry::inquire;
 use crate::source::Source;
 use crate::status::Status;
-use crate::{explain_lint, load};
+use crate::words::indented;
+use crate::{explain_lint, load, typed};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A lint, `lints` for all of them, or a spec: a path or `package::Name`
-    #[arg(value_name = "LINT|SPEC", required_unless_present = "formula")]
+    /// A lint, `lints` for all of them, or a spec: its path, its name, or `package::Name`
+    #[arg(
+        value_name = "LINT|SPEC",
+        required_unless_present = "formula",
+        conflicts_with = "Declarations"
+    )]
     topic: Option<String>,
     /// The properties of the spec to explain [default: all]
     #[arg(value_name = "PROPERTY", conflicts_with = "formula")]
@@ -28,12 +33,8 @@ pub struct Args {
     /// A formula to explain, over the signals of the spec if one is given
     #[arg(short, long)]
     formula: Option<String>,
-    /// Infinite (ltl) or finite (ltlf, mltl) traces [default: ltl]
-    #[arg(long, value_parser = logic(), conflicts_with = "topic")]
-    logic: Option<Logic>,
-    /// Declare a signal, as in `speed=0..=200`
-    #[arg(long = "signal", value_name = "NAME=TYPE", conflicts_with = "topic")]
-    signals: Vec<String>,
+    #[command(flatten)]
+    declared: Declarations,
     #[command(flatten)]
     limits: Limits,
 }
@@ -54,17 +55,16 @@ pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
     let loaded = args
         .topic
         .as_ref()
-        .map(|topic| load::spec(topic).map_err(|errors| no_topic(topic, errors)))
+        .map(|topic| {
+            load::spec(topic)
+                .map_err(|errors| if is_bare { no_topic(topic, errors) } else { errors })
+        })
         .transpose()?;
-    let logic = loaded.as_ref().map_or(args.logic.unwrap_or_default(), |it| it.spec.logic);
+    let logic = loaded.as_ref().map_or(args.declared.logic.unwrap_or_default(), |it| it.spec.logic);
     let (mut formulas, mut scope) = match &loaded {
         Some(loaded) => (loaded.spec.formulas.clone(), loaded.spec.scope.clone()),
-        None => (Formulas::new(), Scope::new(logic)),
+        None => args.declared.scope(logic)?,
     };
-    for signal in &args.signals {
-        let source = Source::new("--signal", signal.clone());
-        scope.declare(&mut formulas, signal).map_err(|it| Diagnostic::from_syntax(&source, &it))?;
-    }
     inquire(&args.limits, console, |inquiry, console| {
         if let Some(written) = &args.formula {
             let source = Source::new("<formula>", written.clone());
@@ -87,7 +87,9 @@ pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
 
 /// A word or formula that names no spec was perhaps not meant to.
 fn no_topic(topic: &str, errors: Vec<Diagnostic>) -> Vec<Diagnostic> {
-    if errors.iter().any(|error| error.source.is_some()) || topic.contains(['/', '\\', '.', ':']) {
+    let is_about_spec =
+        |it: &Diagnostic| it.source.is_some() || it.message.contains("did you mean");
+    if errors.iter().any(is_about_spec) || topic.contains(['/', '\\', '.', ':']) {
         return errors;
     }
     let unknown = UnknownName::new("lint or spec", topic, Lint::all().map(Lint::name));
@@ -100,15 +102,13 @@ fn chosen<'a>(spec: &'a Spec, names: &[String]) -> Result<Vec<&'a Property>, Dia
     if names.is_empty() {
         return Ok(spec.properties.iter().filter(|it| !it.role.is_example()).collect());
     }
-    let find = |name: &String| match spec.properties.iter().find(|it| it.name == *name) {
-        Some(property) if property.role.is_example() => {
-            Err(format!("`{name}` is a trace, not a formula"))
+    let formula = |at: usize| match &spec.properties[at] {
+        Property { name, role, .. } if role.is_example() => {
+            Err(Diagnostic::bad_input(format!("`{name}` is a trace, not a formula")))
         }
-        Some(property) => Ok(property),
-        None => Err(UnknownName::new("property", name, spec.properties.iter().map(|it| &*it.name))
-            .to_string()),
+        property => Ok(property),
     };
-    names.iter().map(find).collect::<Result<_, _>>().map_err(Diagnostic::bad_input)
+    typed::properties(spec, names)?.into_iter().map(formula).collect()
 }
 
 fn show(

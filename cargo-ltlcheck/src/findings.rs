@@ -9,16 +9,14 @@ use ltl_core::syntax::print_trace;
 use crate::diagnostic::{Diagnostic, Figure};
 use crate::load::Loaded;
 use crate::status::Status;
+use crate::words::names;
 
 pub fn finding(loaded: &Loaded, finding: &Finding) -> Diagnostic {
     let spec = &loaded.spec;
-    let names = |properties: &[usize]| {
-        Vec::from_iter(properties.iter().map(|&property| &*spec.properties[property].name))
-    };
     let mut diagnostic = Diagnostic::finding(finding.lint.name(), finding.level, &finding.message)
         .within(&loaded.source)
         .field("spec", &*spec.name)
-        .field("properties", names(&finding.properties))
+        .field("properties", names(spec, &finding.properties))
         .field("reproducible", finding.reproducible)
         .help(finding.help.clone());
     if !finding.signals.is_empty() {
@@ -27,7 +25,7 @@ pub fn finding(loaded: &Loaded, finding: &Finding) -> Diagnostic {
     }
     if let Some(remedy) = &finding.remedy {
         diagnostic = diagnostic
-            .field("drop", names(&remedy.properties))
+            .field("drop", names(spec, &remedy.properties))
             .field("drop_is_least", remedy.is_least);
     }
     for label in &finding.labels {

@@ -1,12 +1,23 @@
-//! Flags that are more than a field: lint levels, whose order counts, and the solver's limits.
+//! The flags and values that commands share.
+//!
+//! A struct that is flattened has no doc comment, since clap would take that for the command's own.
 
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use ltl_core::assurance::{Budget, Levels, Selector};
-use ltl_core::solver::Options;
+use ltl_core::formula::{Formulas, Logic};
+use ltl_core::solver::{Engine, Options};
 use ltl_core::spec::Level;
+use ltl_core::syntax::{Scope, Syntax};
+
+use crate::diagnostic::Diagnostic;
+use crate::source::Source;
+
+/// The help of every SPEC argument.
+pub const SPEC: &str = "A spec: its path, its name, or `package::Name`";
 
 const LEVEL_FLAGS: [(&str, char, Level, &str); 3] = [
     ("allow", 'A', Level::Allow, "Do not check for LINT"),
@@ -85,13 +96,37 @@ impl std::str::FromStr for Partition {
     }
 }
 
+// What a spec would declare, for a formula that stands alone.
+#[derive(clap::Args)]
+pub struct Declarations {
+    /// The formula's traces: infinite (ltl) or finite (ltlf, mltl) [default: ltl]
+    #[arg(long, value_parser = logic(), hide_possible_values = true)]
+    pub logic: Option<Logic>,
+    /// Declare a signal of the formula, as in `speed=0..=200`
+    #[arg(long = "signal", value_name = "NAME=TYPE")]
+    signals: Vec<String>,
+}
+
+impl Declarations {
+    pub fn scope(&self, logic: Logic) -> Result<(Formulas, Scope), Vec<Diagnostic>> {
+        let (mut formulas, mut scope) = (Formulas::new(), Scope::new(logic));
+        for signal in &self.signals {
+            let source = || Source::new("--signal", signal.clone());
+            scope
+                .declare(&mut formulas, signal)
+                .map_err(|it| Diagnostic::from_syntax(&source(), &it))?;
+        }
+        Ok((formulas, scope))
+    }
+}
+
 #[derive(clap::Args)]
 pub struct Limits {
     /// Give up on a spec or formula after this many seconds
-    #[arg(long, value_name = "SECS", default_value = "60", value_parser = seconds)]
+    #[arg(long, value_name = "SECS", default_value = "60", value_parser = seconds, help_heading = "Limits")]
     pub timeout: Duration,
-    /// How many threads to use
-    #[arg(short, long, value_name = "N")]
+    /// How many threads to use [default: one a core]
+    #[arg(short, long, value_name = "N", help_heading = "Limits")]
     pub jobs: Option<NonZeroUsize>,
 }
 
@@ -114,4 +149,35 @@ pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.parse::<f64>().ok().filter(|&seconds| seconds > 0.0);
     let seconds = seconds.ok_or("expected a number of seconds greater than 0")?;
     Ok(Duration::from_secs_f64(seconds.min(LONGEST)))
+}
+
+pub fn share(text: &str) -> Result<f64, &'static str> {
+    let share = text.parse().ok().filter(|it| (0.0..=1.0).contains(it));
+    share.ok_or("expected a number from 0 to 1, such as 0.95")
+}
+
+/// Reads one of `choices` by its name.
+pub fn named<T: Copy + Send + Sync + 'static>(
+    choices: &[(&'static str, T)],
+) -> impl TypedValueParser<Value = T> + use<T> {
+    let choices = choices.to_vec();
+    PossibleValuesParser::new(choices.iter().map(|&(name, _)| name)).try_map(move |given| {
+        choices
+            .iter()
+            .find(|(name, _)| *name == given)
+            .map(|&(_, value)| value)
+            .ok_or("unknown name")
+    })
+}
+
+pub fn logic() -> impl TypedValueParser<Value = Logic> {
+    named(&[("ltl", Logic::Ltl), ("ltlf", Logic::Ltlf), ("mltl", Logic::Ltlf)])
+}
+
+pub fn syntax() -> impl TypedValueParser<Value = Syntax> {
+    named(&Syntax::ALL.map(|syntax| (syntax.name(), syntax)))
+}
+
+pub fn engine() -> impl TypedValueParser<Value = Engine> {
+    named(&Engine::ALL.map(|engine| (engine.name(), engine)))
 }

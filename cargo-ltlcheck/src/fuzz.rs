@@ -2,27 +2,28 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
+use ltl_core::chart::listed;
 use ltl_core::formula::Logic;
 use ltl_core::fuzz::{Fault, Finding, Generator, Grounds, Options, Solver, Tally, fuzz};
 use ltl_core::solver::Engine;
 use ltl_core::syntax::{print, print_parenthesised};
 use serde_json::json;
 
-use crate::console::{Console, count};
+use crate::console::Console;
 use crate::diagnostic::Diagnostic;
-use crate::flags::seconds;
+use crate::flags::{Limits, engine, logic, named};
 use crate::load;
 use crate::outside::{self, Outside};
-use crate::search::{indented, listed, logic};
-use crate::solve::named;
 use crate::status::Status;
+use crate::words::{count, indented};
 
 const GENERATORS: [(&str, Generator); 3] =
     [("border", Generator::Border), ("grammar", Generator::Grammar), ("both", Generator::Both)];
 
 #[derive(clap::Args)]
+#[command(mut_arg("timeout", |it| it.default_value("600").help("Stop after this many seconds")))]
 pub struct Args {
     /// Specs for the border search to start from [default: made-up ones]
     #[arg(value_name = "SPEC")]
@@ -32,10 +33,10 @@ pub struct Args {
     solvers: Option<PathBuf>,
     /// Test only these of our engines
     #[arg(long = "engine", value_name = "ENGINE", value_delimiter = ',')]
-    #[arg(value_parser = named(&Engine::ALL.map(|engine| (engine.name(), engine))))]
+    #[arg(value_parser = engine())]
     engines: Vec<Engine>,
     /// How many formulas to try
-    #[arg(long, value_name = "N", default_value = "10000")]
+    #[arg(short = 'n', long, value_name = "N", default_value = "10000")]
     count: NonZeroUsize,
     /// Where they come from: a repair search, the grammar, or each in turn
     #[arg(long, default_value = "both", value_parser = named(&GENERATORS))]
@@ -46,17 +47,13 @@ pub struct Args {
     /// The same seed gives the same formulas
     #[arg(long, default_value = "0")]
     seed: u64,
-    /// Stop after this many seconds
-    #[arg(long, value_name = "SECS", default_value = "600", value_parser = seconds)]
-    timeout: Duration,
-    /// How many threads to use
-    #[arg(short, long, value_name = "N")]
-    jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    limits: Limits,
 }
 
 pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
     let started = Instant::now();
-    load::start_threads(args.jobs)?;
+    load::start_threads(args.limits.jobs)?;
     let loaded = args.specs.iter().map(|it| load::spec(it)).collect::<Result<Vec<_>, _>>()?;
     let specs: Vec<_> = loaded.iter().map(|it| (&it.spec, &*it.source.text)).collect();
     let outside = args.solvers.as_deref().map_or(Ok(Vec::new()), outside::read)?;
@@ -68,8 +65,13 @@ pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
         engines.iter().map(|it| it as _).chain(outside.iter().map(|it| it as _)).collect();
 
     let Args { generator, logic, seed, .. } = *args;
-    let options =
-        Options { generator, logic, count: args.count.get(), seed, time: Some(args.timeout) };
+    let options = Options {
+        generator,
+        logic,
+        count: args.count.get(),
+        seed,
+        time: Some(args.limits.timeout),
+    };
     let mut findings = 0;
     let report = fuzz(&solvers, &specs, &options, |finding| {
         findings += 1;

@@ -45,6 +45,6 @@ pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
         _ => Diagnostic::bad_input(format!("cannot write `{shown}`: {error}")),
     })?;
     let text = format!("{shown}; now run `cargo ltlcheck`");
-    console.summary("Created", &text, || json!({"reason": "created", "file": shown}));
+    console.summary("Wrote", &text, || json!({"reason": "wrote", "file": shown}));
     Ok(())
 }

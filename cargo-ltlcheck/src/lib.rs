@@ -20,6 +20,7 @@ mod fuzz;
 mod generate;
 mod git;
 mod init;
+mod inquiry;
 mod load;
 mod locate;
 mod logs;
@@ -31,7 +32,6 @@ mod question;
 mod realize;
 mod repair;
 mod report;
-mod search;
 mod simulate;
 mod snapshots;
 mod solve;
@@ -39,6 +39,8 @@ mod source;
 mod spec_snapshot;
 mod status;
 mod suites;
+mod typed;
+mod words;
 
 use std::ffi::OsString;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -52,12 +54,16 @@ use console::{Console, Format};
 use diagnostic::Diagnostic;
 use status::Status;
 
-/// Checks the temporal specs of a Cargo workspace: `specs/**/*.toml` and every `ltl!`
+const ABOUT: &str = "\
+Finds the mistakes in temporal specs. With no command, it checks every spec of the workspace:
+`specs/**/*.toml` and each `ltl!`. `cargo ltlcheck init` writes a first one.";
+
 #[derive(Parser)]
 #[command(
     name = "cargo-ltlcheck",
     bin_name = "cargo ltlcheck",
     version,
+    about = ABOUT,
     styles = clap_cargo::style::CLAP_STYLING,
     override_usage = "cargo ltlcheck [OPTIONS] [PATH]...\n       cargo ltlcheck <COMMAND>",
     after_help = "Exit status: 0 clean, 1 a denied finding, 2 bad input, 3 undecided, 4 a bug in ltlcheck",
@@ -66,7 +72,13 @@ struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
     /// How to print results and diagnostics
-    #[arg(long, global = true, value_name = "FORMAT", default_value = "human")]
+    #[arg(
+        long,
+        global = true,
+        value_name = "FORMAT",
+        default_value = "human",
+        help_heading = "Messages"
+    )]
     message_format: Format,
     /// When to colour the output
     #[arg(
@@ -74,7 +86,9 @@ struct Cli {
         global = true,
         value_name = "WHEN",
         default_value = "auto",
-        env = "CARGO_TERM_COLOR"
+        env = "CARGO_TERM_COLOR",
+        hide_env_values = true,
+        help_heading = "Messages"
     )]
     color: ColorChoice,
     #[command(flatten)]
@@ -87,41 +101,43 @@ struct Cli {
 enum Command {
     /// Check every spec and pattern suite of the workspace, or the given ones (the default)
     Check(check::Args),
-    /// Decide whether a formula can hold
-    Solve(solve::Args),
-    /// Decide whether any program can meet a spec, whatever its environment does
-    Realize(realize::Args),
-    /// The catalogue of specification patterns
-    #[command(subcommand)]
-    Patterns(patterns::Command),
-    /// Say what a change to a spec means: equivalent, stronger, weaker or incomparable
-    Diff(diff::Args),
-    /// Check recorded traces against a spec: CSV, JSON Lines or VCD
-    Monitor(monitor::Args),
-    /// Find a trace that satisfies or violates a spec's properties, under your constraints
-    Simulate(Box<simulate::Args>),
-    /// Serve a page in which to play with the traces of specs
-    Explore(explore::Args),
-
-    /// Rank the lines of Rust, or the subformulas of a spec, most likely to be at fault
-    Locate(locate::Args),
-    /// Write formulas for testing solvers, and benchmarks for testing monitors
-    #[command(subcommand)]
-    Generate(generate::Command),
+    /// Write a first spec
+    Init(init::Args),
     /// Explain a lint, a formula, or the properties of a spec
     Explain(explain::Args),
+    /// Serve a page in which to play with the traces of specs
+    Explore(explore::Args),
+    /// Find a trace that satisfies or violates a spec's properties, under your constraints
+    Simulate(Box<simulate::Args>),
+    /// Say what a change to a spec means: equivalent, stronger, weaker or incomparable
+    Diff(diff::Args),
+    /// Decide whether any program can meet a spec, whatever its environment does
+    Realize(realize::Args),
     /// Find the situations in which a consistent spec cannot be met
     Conflicts(conflicts::Args),
     /// Propose changes to the requirements that let a spec allow what it should
     Repair(repair::Args),
-    /// Test our engines and outside solvers against each other
-    Fuzz(fuzz::Args),
+    /// Check recorded traces against a spec: CSV, JSON Lines or VCD
+    Monitor(monitor::Args),
     /// Propose a spec from recorded traces, or separate good traces from bad
     Mine(Box<mine::Args>),
-    /// Write a first spec
-    Init(init::Args),
+    /// Rank the lines of Rust, or the subformulas of a spec, most likely to be at fault
+    Locate(locate::Args),
+    /// Decide whether a formula can hold
+    Solve(solve::Args),
+    /// List the rows of a pattern suite, or of the catalogue of patterns
+    #[command(subcommand)]
+    Patterns(patterns::Command),
+    /// Write formulas for testing solvers, and benchmarks for testing monitors
+    #[command(subcommand)]
+    Generate(generate::Command),
+    /// Test ltlcheck's engines and outside solvers against each other
+    Fuzz(fuzz::Args),
     /// Print a script that completes `cargo-ltlcheck` in a shell
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// Which shell
+        shell: clap_complete::Shell,
+    },
 }
 
 /// Runs a command line, the program's name first. This is a library only so that it can be fuzzed.
@@ -164,6 +180,10 @@ pub fn run(arguments: impl Iterator<Item = OsString>) -> ExitCode {
         console.report(diagnostic);
     }
     console.finish().code().into()
+}
+
+fn commands() -> Vec<String> {
+    Cli::command().get_subcommands().map(|it| it.get_name().to_owned()).collect()
 }
 
 fn parse_arguments(arguments: impl Iterator<Item = OsString>) -> Result<Cli, clap::Error> {

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use crate::console::Console;
 use crate::diagnostic::Diagnostic;
-use crate::solve::named;
+use crate::flags::syntax;
 use crate::source::Source;
 
 #[derive(clap::Args)]
@@ -26,7 +26,7 @@ pub struct Question {
     #[arg(long, value_name = "FORMULA", allow_hyphen_values = true)]
     equivalent: Option<String>,
     /// Do not solve it, but print it in this syntax
-    #[arg(long, value_name = "SYNTAX", value_parser = named(&Syntax::ALL.map(|syntax| (syntax.name(), syntax))))]
+    #[arg(long, value_name = "SYNTAX", value_parser = syntax())]
     pub print: Option<Syntax>,
 }
 

@@ -14,12 +14,12 @@ use ltl_core::trace::Trace;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use rayon::prelude::*;
 
-use crate::console::count;
 use crate::diagnostic::Diagnostic;
 use crate::draw::html::{Extras, STYLE, legend, prose, table};
 use crate::formats::Case;
 use crate::load::Loaded;
 use crate::status::Status;
+use crate::words::count;
 use crate::{files, source};
 
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";

@@ -6,18 +6,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use ltl_core::assurance::Bug;
 use ltl_core::formula::{Formula, Formulas, Logic};
 use ltl_core::solver::{self, Engine, Limit, Options, Outcome, Query, Verdict};
-use ltl_core::syntax::{self, Scope, Syntax};
+use ltl_core::syntax::{self, Syntax};
 use serde_json::json;
 
 use crate::certificate::{self, Proofs};
 use crate::console::Console;
 use crate::diagnostic::Diagnostic;
 use crate::findings;
-use crate::flags::Limits;
+use crate::flags::{Declarations, Limits, engine, syntax};
 use crate::outside;
 use crate::question::{self, Question};
 use crate::source::Source;
@@ -26,21 +25,17 @@ use crate::status::Status;
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("input").required(true))]
 pub struct Args {
-    /// Files of one formula each; `-` is standard input
+    /// Files of one formula each; `-` is standard input, and `.mltl` files are on finite traces
     #[arg(value_name = "FILE", group = "input")]
     files: Vec<PathBuf>,
     /// The formula itself
     #[arg(short, long, group = "input", allow_hyphen_values = true)]
     formula: Option<String>,
-    /// Infinite (ltl) or finite (ltlf, mltl) traces [default: ltl, but mltl for `.mltl` files]
-    #[arg(long, value_parser = crate::search::logic())]
-    logic: Option<Logic>,
+    #[command(flatten)]
+    declared: Declarations,
     /// Whose grammar to read [default: by the file's extension, else native]
-    #[arg(long, value_parser = named(&Syntax::ALL.map(|syntax| (syntax.name(), syntax))))]
+    #[arg(long, value_parser = syntax())]
     syntax: Option<Syntax>,
-    /// Declare a signal, as in `speed=0..=200`
-    #[arg(long = "signal", value_name = "NAME=TYPE")]
-    signals: Vec<String>,
     /// After `sat`, print a trace that satisfies the formula
     #[arg(long)]
     witness: bool,
@@ -49,7 +44,7 @@ pub struct Args {
     confirm: NonZeroUsize,
     /// Search with these engines only
     #[arg(long = "engine", value_name = "ENGINE", value_delimiter = ',')]
-    #[arg(value_parser = named(&Engine::ALL.map(|engine| (engine.name(), engine))))]
+    #[arg(value_parser = engine())]
     engines: Vec<Engine>,
     /// A TOML file of outside solvers, whose `unsat` counts as one member's
     #[arg(long, value_name = "FILE")]
@@ -63,20 +58,6 @@ pub struct Args {
     proofs: Proofs,
     #[command(flatten)]
     limits: Limits,
-}
-
-/// Reads one of `choices` by its name.
-pub fn named<T: Copy + Send + Sync + 'static>(
-    choices: &[(&'static str, T)],
-) -> impl TypedValueParser<Value = T> + use<T> {
-    let choices = choices.to_vec();
-    PossibleValuesParser::new(choices.iter().map(|&(name, _)| name)).try_map(move |given| {
-        choices
-            .iter()
-            .find(|(name, _)| *name == given)
-            .map(|&(_, value)| value)
-            .ok_or("unknown name")
-    })
 }
 
 pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
@@ -139,14 +120,9 @@ fn read(args: &Args, source: &Arc<Source>) -> Result<(Formulas, Formula, Logic),
             .into());
     }
     let syntax = args.syntax.unwrap_or_else(|| Syntax::of_extension(extension));
-    let logic = args.logic.unwrap_or(if extension == "mltl" { Logic::Ltlf } else { Logic::Ltl });
-    let (mut formulas, mut scope) = (Formulas::new(), Scope::new(logic));
-    for signal in &args.signals {
-        let declared = scope.declare(&mut formulas, signal);
-        declared.map_err(|errors| {
-            Diagnostic::from_syntax(&Source::new("--signal", signal.clone()), &errors)
-        })?;
-    }
+    let logic =
+        args.declared.logic.unwrap_or(if extension == "mltl" { Logic::Ltlf } else { Logic::Ltl });
+    let (mut formulas, mut scope) = args.declared.scope(logic)?;
     let formula = scope.formula(&mut formulas, &source.text, syntax);
     let formula = formula.map_err(|errors| Diagnostic::from_syntax(source, &errors))?;
     let formula = args.question.pose(&mut formulas, &mut scope, formula, syntax)?;

@@ -104,6 +104,34 @@ test("properties are switched, opened and tried, and numbers and variants pinned
   await page.getByText("The spec has an error.").waitFor();
 });
 
+test("the environment's winning play is a game to step through", async (context) => {
+  const spec = `inputs = { water = "bool", methane = "bool" }
+outputs.pump = "bool"
+require = { drains = "G(water -> X pump)", safe = "G(methane -> X !pump)" }`;
+  const project = new Project({ "pump.toml": spec });
+  const page = await explore(context, project);
+  const status = () => page.locator("#status").innerText();
+  await press(page, "Play");
+  assert.match(await status(), /^Unrealizable. No system can meet drains and safe/);
+  assert.deepEqual(await page.locator("td .cell").evaluateAll((all) => all.map((it) => it.ariaLabel)), ["pump at step 0"]);
+
+  await press(page, "Next step");
+  assert.match(await status(), /drains fails: .* at step [01]/);
+  await press(page, "pump at step 1");
+  assert.match(await status(), /safe fails: .* at step [01]/);
+  assert.doesNotMatch(await status(), /drains fails/);
+  await press(page, "Step back");
+  assert.match(await status(), /drains fails/);
+
+  project.write("pump.toml", spec.replace("water ->", "water & !methane ->"));
+  await page.getByText("Realizable.", { exact: true }).waitFor();
+  await press(page, "water at step 0");
+  assert.match((await page.locator("#text").textContent()) ?? "", /water & !methane & pump/);
+  assert.doesNotMatch(await status(), /fails/);
+  await press(page, "Leave the game");
+  assert.match(await status(), /^Accepted/);
+});
+
 const MARKUP = "<img src=x onerror=alert(1)><script>alert(2)</script>&amp;";
 const MARKED_UP = `[signals]
 "<i id=own>" = "bool"

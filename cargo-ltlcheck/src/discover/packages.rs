@@ -11,13 +11,13 @@ use crate::diagnostic::Diagnostic;
 #[command(next_help_heading = "Package selection")]
 pub struct Selection {
     /// Check only these packages
-    #[arg(short, long = "package", value_name = "SPEC", conflicts_with = "paths")]
+    #[arg(short, long = "package", value_name = "PACKAGE", conflicts_with = "paths")]
     pub packages: Vec<String>,
     /// Check every package in the workspace (the default)
     #[arg(long, alias = "all", conflicts_with = "paths")]
     pub workspace: bool,
     /// Leave these packages out
-    #[arg(long, value_name = "SPEC", conflicts_with = "paths")]
+    #[arg(long, value_name = "PACKAGE", conflicts_with = "paths")]
     pub exclude: Vec<String>,
     /// Path to Cargo.toml
     #[arg(long, value_name = "PATH", conflicts_with = "paths")]

@@ -3,17 +3,18 @@
 //! The page keeps a [`State`] that it never looks into. It posts that with an [`Action`], and gets
 //! the next state and the HTML to show. Each request reads the spec's file afresh.
 
+mod game;
 mod http;
 mod page;
 mod save;
 mod scene;
 mod state;
+mod waves;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
-use ltl_core::assurance::Budget;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use xxhash_rust::xxh3::xxh3_128;
@@ -26,7 +27,7 @@ use crate::flags::Limits;
 use crate::load::{self, Item, Loaded};
 use crate::source::Source;
 use http::{Request, Response, Server};
-use scene::Scene;
+use scene::{Known, Scene};
 use state::{Action, State};
 
 #[derive(clap::Args)]
@@ -34,7 +35,7 @@ use state::{Action, State};
 pub struct Args {
     /// Specs, or files or directories that hold them [default: those of the workspace]
     #[arg(value_name = "SPEC")]
-    specs: Vec<String>,
+    specs: Vec<PathBuf>,
     /// The port on 127.0.0.1 to listen on [default: any that is free]
     #[arg(long)]
     port: Option<u16>,
@@ -46,19 +47,17 @@ pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
     load::start_threads(args.limits.jobs)?;
     let explorer = Explorer {
         args,
-        budget: args.limits.budget(),
+        known: Mutex::default(),
         entries: entries(args)?.into(),
         saving: Mutex::default(),
     };
     let server = Server::bind(args.port.unwrap_or(0))
         .map_err(|error| Diagnostic::bad_input(format!("cannot listen on 127.0.0.1: {error}")))?;
     let address = server.address();
-    console.summary(
-        "Exploring",
-        "open this address; Ctrl-C stops",
-        || json!({"reason": "exploring"}),
-    );
     console.result(|| address.clone(), || json!({"reason": "address", "address": address}));
+    if !console.is_json() {
+        console.summary("Exploring", "open that address; Ctrl-C stops", Value::default);
+    }
     server.run(|request| {
         catch_unwind(AssertUnwindSafe(|| explorer.respond(request))).unwrap_or_else(|_| {
             Response::refusal(
@@ -107,27 +106,18 @@ fn version(text: &str) -> String {
 
 /// A file with an error in it is listed too, since it may be mended while the page is open.
 fn entries(args: &Args) -> Result<Vec<Entry>, Vec<Diagnostic>> {
-    let (paths, names): (Vec<_>, Vec<_>) = args.specs.iter().partition(|it| Path::new(it).exists());
-    let named = names
-        .iter()
-        .map(|name| load::spec(name).map(|it| Entry::new(&it.source, Some(&it.spec.name))));
-    let (mut entries, mut errors) = (named.collect::<Result<Vec<_>, _>>()?, Vec::new());
-    if names.is_empty() || !paths.is_empty() {
-        let (items, discovery) =
-            load::search(&Vec::from_iter(paths.iter().map(PathBuf::from)), &Selection::default())?;
-        errors = discovery.errors;
-        for (item, _) in items {
-            match item {
-                Item::Spec(it) => entries.push(Entry::new(&it.source, Some(&it.spec.name))),
-                Item::Broken(broken) => {
-                    let source = broken.first().and_then(|error| error.source.as_ref());
-                    let file =
-                        source.filter(|it| it.path.extension().is_some_and(|it| it == "toml"));
-                    entries.extend(file.map(|source| Entry::new(source, None)));
-                    errors.extend(broken);
-                }
-                _ => {}
+    let (items, discovery) = load::select(&args.specs, &Selection::default())?;
+    let (mut entries, mut errors) = (Vec::new(), discovery.errors);
+    for (item, _) in items {
+        match item {
+            Item::Spec(it) => entries.push(Entry::new(&it.source, Some(&it.spec.name))),
+            Item::Broken(broken) => {
+                let source = broken.first().and_then(|error| error.source.as_ref());
+                let file = source.filter(|it| it.path.extension().is_some_and(|it| it == "toml"));
+                entries.extend(file.map(|source| Entry::new(source, None)));
+                errors.extend(broken);
             }
+            _ => {}
         }
     }
     match (entries.is_empty(), errors.is_empty()) {
@@ -139,7 +129,7 @@ fn entries(args: &Args) -> Result<Vec<Entry>, Vec<Diagnostic>> {
 
 struct Explorer<'a> {
     args: &'a Args,
-    budget: Budget,
+    known: Mutex<Known>,
     entries: Mutex<Vec<Entry>>,
     saving: Mutex<()>,
 }
@@ -204,23 +194,19 @@ impl Explorer<'_> {
         state.version = version;
         let scene = loaded.map(|mut loaded| {
             let applied = state.apply(&action, &mut loaded.spec);
-            (Scene::new(loaded, &mut state, &self.budget), applied)
+            // A copy, so that a slow click in one tab does not hold up another.
+            let shared = || self.known.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut known = shared().clone();
+            let scene = Scene::new(loaded, &mut state, &mut known, &self.args.limits);
+            *shared() = known;
+            (scene, applied)
         });
-        let mut parts = json!({"specs": page::specs(&entries, &state).into_string()});
-        let notice = match scene {
-            Ok((scene, applied)) => {
-                page::parts(&scene, &state)
-                    .into_iter()
-                    .for_each(|(id, it)| parts[id] = it.into_string().into());
-                applied.and(notice)
-            }
-            Err(errors) => {
-                page::broken(&errors)
-                    .into_iter()
-                    .for_each(|(id, it)| parts[id] = it.into_string().into());
-                notice
-            }
+        let (shown, notice) = match scene {
+            Ok((scene, applied)) => (page::parts(&scene, &state), applied.and(notice)),
+            Err(errors) => (page::broken(&errors), notice),
         };
+        let mut parts = json!({"specs": page::specs(&entries, &state).into_string()});
+        shown.into_iter().for_each(|(id, it)| parts[id] = it.into_string().into());
         parts["notice"] = page::notice(&notice).into_string().into();
         json!({"state": state, "spec": state.spec, "parts": parts, "failed": notice.is_err()})
     }

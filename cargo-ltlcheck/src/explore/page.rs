@@ -1,12 +1,11 @@
 //! The explorer's HTML. A control carries its [`Action`] in `data-action`.
 
 use std::collections::HashMap;
-use std::ops::Range;
 
 use annotate_snippets::Renderer;
-use ltl_core::chart::{Subject, printable};
-use ltl_core::formula::{Domain, Logic, SignalId};
-use ltl_core::simulation::{Constraint, Tree, Verdict};
+use ltl_core::chart::printable;
+use ltl_core::formula::{Side, SignalId};
+use ltl_core::simulation::{Constraint, Verdict};
 use ltl_core::spec::{Property, Role};
 use ltl_core::syntax::print_signal;
 use maud::{DOCTYPE, Markup, html};
@@ -15,9 +14,9 @@ use super::Entry;
 use super::save::Example;
 use super::scene::{Scene, Status};
 use super::state::{Action, Mode, Pin, State};
-use crate::console::count;
 use crate::diagnostic::Diagnostic;
-use crate::draw::html::{Extras, legend, prose, table};
+use crate::draw::html::{legend, prose};
+use crate::words::count;
 
 const PATTERNS: [&str; 9] = [
     "absence(P)",
@@ -34,7 +33,7 @@ const PATTERNS: [&str; 9] = [
 /// The contents of the elements with these IDs.
 type Parts = [(&'static str, Markup); 5];
 
-fn act(action: &Action) -> String {
+pub fn act(action: &Action) -> String {
     serde_json::to_string(action).unwrap_or_default()
 }
 
@@ -63,7 +62,6 @@ pub fn frame() -> String {
                     #properties {}
                 }
                 main {
-
                     .bar {
                         input #filter type="search" placeholder="Filter signals" aria-label="Filter signals";
                         #tools {}
@@ -132,40 +130,45 @@ pub fn parts(scene: &Scene, state: &State) -> Parts {
         _ => None,
     };
     let view = View { scene, state, pins: scene.constraints.iter().filter_map(level).collect() };
-    let waves = match &scene.tree {
-        Ok(tree) => table(&tree.chart, &view.rows(tree), &Waves { view: &view, tree }),
-        Err(error) => html! { p.bad { "The trace cannot be drawn: " (error) } },
-    };
     let text = html! { (state.trace.as_deref().unwrap_or_default()) };
     [
         ("status", view.status()),
         ("properties", view.properties()),
         ("tools", view.tools()),
-        ("waves", waves),
+        ("waves", view.waves()),
         ("text", text),
     ]
 }
 
-struct View<'a> {
-    scene: &'a Scene,
-    state: &'a State,
-    pins: HashMap<(SignalId, u64), u64>,
+pub struct View<'a> {
+    pub scene: &'a Scene,
+    pub state: &'a State,
+    pub pins: HashMap<(SignalId, u64), u64>,
 }
 
 impl View<'_> {
-    fn property(&self, at: usize) -> &Property {
+    pub fn property(&self, at: usize) -> &Property {
         &self.scene.loaded.spec.properties[at]
     }
 
+    /// In a game, the properties at stake are on.
+    pub fn mode(&self, at: usize) -> Mode {
+        match self.scene.play() {
+            Some(play) if play.winner.at_stake.contains(&at) => Mode::On,
+            Some(_) => Mode::Off,
+            None => self.state.mode(self.property(at)),
+        }
+    }
+
     /// Whether the trace should satisfy the property, and does not.
-    fn is_broken(&self, verdict: &Verdict) -> bool {
+    pub fn is_broken(&self, verdict: &Verdict) -> bool {
         let property = self.property(verdict.property);
         let is_counterexample =
             property.role == Role::Assert && matches!(self.scene.status, Status::Accepted);
-        verdict.failure.is_some() && (self.state.mode(property) == Mode::On || is_counterexample)
+        verdict.failure.is_some() && (self.mode(verdict.property) == Mode::On || is_counterexample)
     }
 
-    fn pin(&self, signal: SignalId, step: u64, value: &str) -> String {
+    pub fn pin(&self, signal: SignalId, step: u64, value: &str) -> String {
         let signal = print_signal(&self.scene.loaded.spec.formulas[signal]);
         act(&Action::Pin(Pin {
             signal,
@@ -201,11 +204,12 @@ impl View<'_> {
                     }
                     @if *is_close { (failures) } @else { p.dim { "Below is the trace from before." } }
                 },
+                Status::Game(play) => (play.status(&self.scene.loaded.spec, failures)),
                 Status::Undecided(limit) => .box.warn {
                     p { b.warn { "Undecided: " } (limit) ". Below is the trace from before." }
                 },
             }
-            @if !self.scene.bugs.is_empty() { .box.bad { (diagnostics(&self.scene.bugs)) } }
+            @if !self.scene.errors.is_empty() { .box.bad { (diagnostics(&self.scene.errors)) } }
         }
     }
 
@@ -234,12 +238,16 @@ impl View<'_> {
     }
 
     /// The length and loop that the user asked for, or else those of the trace.
-    fn current_shape(&self) -> (u32, Option<u32>) {
+    pub fn current_shape(&self) -> (u32, Option<u32>) {
         let (trace, narrow) = (&self.scene.trace, |it: u64| it.try_into().unwrap_or(u32::MAX));
         self.state.shape.unwrap_or((narrow(trace.steps()), trace.loop_start().map(narrow)))
     }
 
     fn tools(&self) -> Markup {
+        if let Some(play) = self.scene.play() {
+            return play.tools(self.current_shape());
+        }
+        let has = |side| self.scene.loaded.spec.formulas.signals().any(|(_, it)| it.side == side);
         let (steps, start) = self.current_shape();
         let resize = |steps: u32| {
             let start = start.map(|start| start.min(steps.saturating_sub(1)));
@@ -260,6 +268,9 @@ impl View<'_> {
             @if extra > 0 { span.badge.dim title="The loop is unrolled until the past operators repeat too" { (extra) " unrolled" } }
             button.last disabled[self.pins.is_empty()] data-action=(act(&Action::ReleaseAll)) { "Release pins" }
             button data-action=(act(&Action::Restart)) { "Start again" }
+            @if has(Side::Input) && has(Side::Output) {
+                button title="Can any program meet this spec? Play against the winner" data-action=(act(&Action::Play)) { "Play" }
+            }
         }
     }
 
@@ -278,12 +289,12 @@ impl View<'_> {
 
     fn card(&self, at: usize, written: &str) -> Markup {
         let Property { name, role, text, .. } = self.property(at);
-        let mode = self.state.mode(self.property(at));
+        let mode = self.mode(at);
         let modes = [(Mode::On, "on"), (Mode::Off, "off"), (Mode::Violate, "violate")];
         html! {
             .card.off[mode == Mode::Off].clash[self.scene.clashes(Constraint::Property(at, mode == Mode::On))] {
                 b title=(printable(name)) { (printable(name)) }
-                span.group role="group" aria-label=(name) {
+                span.group role="group" aria-label=(name) hidden[self.state.is_game] {
                     @for &(choice, label) in &modes[..if role.is_example() { 2 } else { 3 }] {
                         button aria-pressed=(choice == mode) data-action=(act(&Action::Switch { property: name.clone(), mode: choice })) { (label) }
                     }
@@ -293,117 +304,6 @@ impl View<'_> {
                 }
                 code title=(written) { (written) }
                 @if let Some(text) = text { p.dim { (text) } }
-            }
-        }
-    }
-
-    /// The signals, and then the properties: first those that are broken or being tried.
-    fn rows(&self, tree: &Tree) -> Vec<usize> {
-        let signals =
-            tree.verdicts.first().map_or(tree.chart.rows.len(), |verdict| verdict.rows.start);
-        let (mut rows, mut verdicts) = (Vec::from_iter(0..signals), Vec::from_iter(&tree.verdicts));
-        verdicts.sort_by_key(|it| (!self.is_broken(it), it.property < self.scene.own_properties));
-        for verdict in verdicts {
-            let property = self.property(verdict.property);
-            let is_notable = self.is_broken(verdict) || self.state.mode(property) == Mode::Violate;
-            match verdict.failure {
-                _ if self.state.open.contains(&property.name) => rows.extend(verdict.rows.clone()),
-                Some((failure, _)) if is_notable => rows.extend(way_to(tree, verdict, failure)),
-                _ => rows.push(verdict.rows.start),
-            }
-        }
-        rows
-    }
-}
-
-/// The rows above `target` in its property's tree, itself, and those directly below it.
-fn way_to(tree: &Tree, verdict: &Verdict, target: usize) -> Vec<usize> {
-    let depth = |row: usize| tree.chart.rows[row].depth;
-    let parent = |&row: &usize| (verdict.rows.start..row).rfind(|&above| depth(above) < depth(row));
-    let mut rows: Vec<usize> = std::iter::successors(Some(target), parent).collect();
-    rows.reverse();
-    let below = (target + 1..verdict.rows.end).take_while(|&row| depth(row) > depth(target));
-    rows.extend(below.filter(|&row| depth(row) == depth(target) + 1));
-    rows
-}
-
-struct Waves<'a> {
-    view: &'a View<'a>,
-    tree: &'a Tree,
-}
-
-impl Waves<'_> {
-    fn verdict(&self, row: usize) -> Option<&Verdict> {
-        let verdicts = &self.tree.verdicts;
-        verdicts[..verdicts.partition_point(|verdict| verdict.rows.start <= row)].last()
-    }
-}
-
-impl Extras for Waves<'_> {
-    fn is_failure(&self, row: usize, steps: &Range<u64>) -> bool {
-        let is_here =
-            |it: &&Verdict| it.failure.is_some_and(|(at, step)| at == row && steps.contains(&step));
-        let is_violated =
-            |it: &Verdict| self.view.state.mode(self.view.property(it.property)) == Mode::Violate;
-        self.verdict(row)
-            .filter(is_here)
-            .is_some_and(|it| self.view.is_broken(it) || is_violated(it))
-    }
-
-    fn prefix(&self, row: usize) -> Markup {
-        let Some(verdict) = self.verdict(row).filter(|verdict| verdict.rows.start == row) else {
-            return html! {};
-        };
-        let (name, holds) = (&self.view.property(verdict.property).name, verdict.failure.is_none());
-        let is_broken = self.view.is_broken(verdict);
-        html! {
-            button.opener aria-expanded=(self.view.state.open.contains(name)) data-action=(act(&Action::Toggle { property: name.clone() })) {
-                b { (printable(name)) }
-            }
-            span.badge.good[holds].bad[is_broken].dim[!holds && !is_broken] { @if holds { "holds" } @else { "fails" } }
-        }
-    }
-
-    fn control(&self, row: usize, step: u64) -> Markup {
-        let View { scene, pins, state } = self.view;
-        let Subject::Signal(id) = self.tree.chart.rows[row].subject else { return html! {} };
-        if state.shape.is_some_and(|(steps, _)| step >= steps.into()) {
-            return html! {};
-        }
-        let (signal, pinned) = (&scene.loaded.spec.formulas[id], pins.get(&(id, step)).copied());
-        let value =
-            pinned.and_then(|level| signal.domain.value(level)).map(|value| value.to_string());
-        let clashes =
-            pinned.is_some_and(|level| scene.clashes(Constraint::Level(step as u32, id, level)));
-        let (label, action) = (format!("{signal} at step {step}"), self.view.pin(id, step, ""));
-        html! {
-            @if pinned.is_some() { span.pin.clash[clashes] {} }
-            @match &signal.domain {
-                Domain::Bool => {
-                    @let next = pinned.map_or("true", |level| if level == 1 { "false" } else { "" });
-                    button.cell aria-label=(label) title="Pin to true, then to false, then release" data-action=(self.view.pin(id, step, next)) {}
-                }
-                Domain::Enum(names) => select.cell aria-label=(label) data-action=(action) {
-                    option value="" selected[value.is_none()] { "(free)" }
-                    @for name in names.iter() { option value=(name) selected[value.as_ref() == Some(name)] { (printable(name)) } }
-                },
-                Domain::Range(_) => {
-                    input.cell aria-label=(label) title="Type a number to pin, or nothing to release" value=[value] data-action=(action);
-                }
-            }
-        }
-    }
-
-    fn heading_control(&self, step: u64) -> Markup {
-        let (steps, _) = self.view.current_shape();
-        let shape = u32::try_from(step)
-            .ok()
-            .filter(|&start| start < steps)
-            .map(|start| (steps, Some(start)));
-        html! {
-            @if shape.is_some() && self.view.scene.loaded.spec.logic == Logic::Ltl {
-                @let label = format!("Loop from step {step}");
-                button.cell aria-label=(label) title=(label) data-action=(act(&Action::Shape { shape })) {}
             }
         }
     }

@@ -1,17 +1,19 @@
 //! A state, solved: the trace to show, and why it is refused if it is.
 
-use ltl_core::assurance::Budget;
-use ltl_core::formula::{Domain, Logic, SignalId, Value};
+use std::sync::Arc;
+
+use ltl_core::formula::{Logic, SignalId};
 use ltl_core::simulation::{self, Constraint, Outcome, Request, Shape, Tree, tree, unrolled};
 use ltl_core::spec::{Role, Spec};
 use ltl_core::syntax::{print_domain, print_signal, print_trace};
 use ltl_core::trace::Trace;
 
+use super::game::{Play, Winner};
 use super::state::{Mode, Pin, State};
 use crate::diagnostic::Diagnostic;
+use crate::flags::Limits;
 use crate::load::Loaded;
-use crate::simulate::read_further;
-use crate::{draw, findings};
+use crate::{draw, findings, typed};
 
 /// A lasso is unrolled to this many steps, so that there are cells to click on.
 const MIN_STEPS: u64 = 6;
@@ -25,68 +27,123 @@ pub struct Scene {
     /// The trace that meets the constraints, or comes close, or else the last one.
     pub trace: Trace,
     pub tree: Result<Tree, ltl_core::evaluate::Error>,
-    pub bugs: Vec<Diagnostic>,
+    pub errors: Vec<Diagnostic>,
 }
 
 pub enum Status {
     Accepted,
     Refused { clash: Vec<Constraint>, is_minimal: bool, is_close: bool },
     Undecided(ltl_core::solver::Limit),
+    Game(Play),
+}
+
+/// What the server keeps of one version of a spec, because it is costly to find.
+#[derive(Clone, Default)]
+pub struct Known {
+    /// The spec, its version and the formulas being tried, which give `clash` its meaning.
+    about: (String, String, Vec<(String, String)>),
+    /// The last one that was shown to be minimal.
+    clash: Vec<Constraint>,
+    winner: Option<Arc<Winner>>,
 }
 
 impl Scene {
     /// Drops from `state` what the spec no longer has a meaning for, and records the new trace.
-    pub fn new(mut loaded: Loaded, state: &mut State, budget: &Budget) -> Self {
+    pub fn new(mut loaded: Loaded, state: &mut State, known: &mut Known, limits: &Limits) -> Self {
+        let about = (state.spec.clone(), state.version.clone(), state.tries.clone());
+        if known.about != about {
+            *known = Known { about, ..Known::default() };
+        }
+        let mut errors = Vec::new();
+        if state.is_game && known.winner.is_none() {
+            match Winner::of(&loaded, &limits.options()) {
+                Ok(winner) => known.winner = Some(Arc::new(winner)),
+                Err(error) => {
+                    errors.push(error);
+                    state.restart();
+                }
+            }
+        }
         let (own_properties, spec) = (loaded.spec.properties.len(), &mut loaded.spec);
         state.tries.retain(|(name, text)| {
-            read_further(spec, name, Role::Possible, text)
+            typed::further(spec, name, Role::Possible, text)
                 .map(|it| spec.properties.push(it))
                 .is_ok()
         });
         state.pins.retain(|pin| resolve(spec, pin).is_ok());
-        let near = state.trace.as_ref().and_then(|text| {
-            let mut formulas = spec.formulas.clone();
-            spec.scope.clone().complete_trace(&mut formulas, text).ok()
-        });
 
-        let spec = &loaded.spec;
-        let request = Request { constraints: constraints(spec, state), near };
-        let simulation = simulation::simulate(spec, &request, budget);
-        let Request { constraints, near } = request;
-        let (status, trace) = match simulation.outcome {
-            Outcome::Trace(trace) => (Status::Accepted, Some(trace)),
-            Outcome::Clash { constraints: members, is_minimal, nearest } => {
-                let clash = members.iter().map(|&at| constraints[at]).collect();
-                (
-                    Status::Refused { clash, is_minimal, is_close: nearest.is_some() },
-                    nearest.or(near),
-                )
+        let (spec, constraints) = (&loaded.spec, constraints(&loaded.spec, state));
+        let mut judged = Vec::from_iter(0..spec.properties.len());
+        let (status, trace) = match known.winner.clone().filter(|_| state.is_game) {
+            Some(winner) => {
+                errors.extend_from_slice(&winner.bugs);
+                let (play, trace) =
+                    Play::new(spec, winner, &constraints, state.shape.unwrap_or_default());
+                judged.retain(|_| play.is_whole);
+                (Status::Game(play), trace)
             }
-            Outcome::Unknown(limit) => (Status::Undecided(limit), near),
+            None => solve(spec, state, &constraints, &mut known.clash, limits, &mut errors),
         };
-        let mut trace = trace.unwrap_or_else(|| blank(spec.logic));
-        if state.shape.is_none() {
-            let last_pin = state.pins.iter().map(|pin| u64::from(pin.step) + 1).max();
-            trace = unrolled(&spec.formulas, &trace, last_pin.unwrap_or(0).max(MIN_STEPS));
-        }
         let signals = draw::signals(&spec.formulas);
         state.trace = Some(print_trace(&spec.formulas, &trace, &signals));
 
-        let all = Vec::from_iter(0..spec.properties.len());
         let source = |property, span| loaded.text(span).filter(|_| property < own_properties);
-        let mut tree = tree(spec, &trace, &signals, &all, source);
+        let mut tree = tree(spec, &trace, &signals, &judged, source);
         if let Ok(Tree { chart, verdicts }) = &mut tree {
             for (verdict, (_, text)) in verdicts.iter().rev().zip(state.tries.iter().rev()) {
                 chart.rows[verdict.rows.start].label.clone_from(text);
             }
         }
-        let bugs = simulation.bugs.iter().map(findings::bug).collect();
-        Self { loaded, own_properties, constraints, status, trace, tree, bugs }
+        Self { loaded, own_properties, constraints, status, trace, tree, errors }
+    }
+
+    pub fn play(&self) -> Option<&Play> {
+        if let Status::Game(play) = &self.status { Some(play) } else { None }
     }
 
     pub fn clashes(&self, constraint: Constraint) -> bool {
         matches!(&self.status, Status::Refused { clash, .. } if clash.contains(&constraint))
     }
+}
+
+/// While the `known` clash stands it is not looked for again, and the search is for a trace that
+/// comes close.
+fn solve(
+    spec: &Spec,
+    state: &State,
+    constraints: &[Constraint],
+    known: &mut Vec<Constraint>,
+    limits: &Limits,
+    errors: &mut Vec<Diagnostic>,
+) -> (Status, Trace) {
+    let near = state.trace.as_ref().and_then(|text| {
+        let mut formulas = spec.formulas.clone();
+        spec.scope.clone().complete_trace(&mut formulas, text).ok()
+    });
+    let stands = known.iter().all(|it| constraints.contains(it));
+    let waived = known.iter().copied().rfind(|it| stands && matches!(it, Constraint::Property(..)));
+    let constraints = constraints.iter().copied().filter(|&it| Some(it) != waived).collect();
+    let request = Request { constraints, near };
+    let simulation = simulation::simulate(spec, &request, &limits.budget());
+    errors.extend(simulation.bugs.iter().map(findings::bug));
+    let (mut status, found) = match simulation.outcome {
+        Outcome::Trace(trace) => (Status::Accepted, Some(trace)),
+        Outcome::Clash { constraints: members, is_minimal, nearest } => {
+            let clash = members.iter().map(|&at| request.constraints[at]).collect();
+            (Status::Refused { clash, is_minimal, is_close: nearest.is_some() }, nearest)
+        }
+        Outcome::Unknown(limit) => (Status::Undecided(limit), None),
+    };
+    if waived.is_some() {
+        status =
+            Status::Refused { clash: known.clone(), is_minimal: true, is_close: found.is_some() };
+    } else if let Status::Refused { clash, is_minimal: true, .. } = &status {
+        known.clone_from(clash);
+    }
+    let trace = found.or(request.near).unwrap_or_else(|| blank(spec.logic));
+    let last_pin = state.pins.iter().map(|pin| u64::from(pin.step) + 1).max().unwrap_or(0);
+    let least_steps = if state.shape.is_none() { last_pin.max(MIN_STEPS) } else { 0 };
+    (status, unrolled(&spec.formulas, &trace, least_steps))
 }
 
 /// Where there is a choice, the last property is the first to give way.
@@ -108,12 +165,7 @@ fn constraints(spec: &Spec, state: &State) -> Vec<Constraint> {
 pub fn resolve(spec: &Spec, pin: &Pin) -> Result<(SignalId, u64), String> {
     let found = spec.formulas.signals().find(|(_, signal)| print_signal(signal) == pin.signal);
     let (id, signal) = found.ok_or_else(|| format!("there is no signal `{}`", pin.signal))?;
-    let value = match signal.domain {
-        Domain::Bool => pin.value.parse().ok().map(Value::Bool),
-        Domain::Enum(_) => Some(Value::Variant(&pin.value)),
-        Domain::Range(_) => pin.value.trim().parse().ok().map(Value::Number),
-    };
-    let level = value.and_then(|value| signal.domain.level(value));
+    let level = typed::level(&signal.domain, &pin.value);
     let outside =
         || format!("`{}` is not a value of `{}`", pin.value, print_domain(&signal.domain));
     Ok((id, level.ok_or_else(outside)?))

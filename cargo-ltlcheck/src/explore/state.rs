@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::save::Example;
 use crate::diagnostic::Diagnostic;
-use crate::simulate::read_further;
+use crate::typed;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct State {
@@ -27,6 +27,9 @@ pub struct State {
     pub tries: Vec<(String, String)>,
     /// The properties whose subformulas are shown.
     pub open: BTreeSet<String>,
+    /// Whether the user plays against the spec's winner. The pins are then the user's moves, which
+    /// repeat as the shape says.
+    pub is_game: bool,
 }
 
 /// What the trace must make of a property.
@@ -61,6 +64,8 @@ pub enum Action {
     /// Has the file changed?
     Poll,
     Restart,
+    /// Begins a game.
+    Play,
     Switch {
         property: String,
         mode: Mode,
@@ -93,16 +98,18 @@ impl State {
         chosen.filter(|&mode| mode != Mode::Violate || !property.role.is_example()).unwrap_or(usual)
     }
 
+    pub fn restart(&mut self) {
+        *self = Self { spec: self.spec.clone(), version: self.version.clone(), ..Self::default() };
+    }
+
     /// An action that makes no sense for `spec` changes nothing.
     pub fn apply(&mut self, action: &Action, spec: &mut Spec) -> Result<(), Vec<Diagnostic>> {
         match action {
             Action::Load { .. } | Action::Choose { .. } | Action::Poll | Action::Save(_) => {}
-            Action::Restart => {
-                *self = Self {
-                    spec: self.spec.clone(),
-                    version: self.version.clone(),
-                    ..Self::default()
-                }
+            Action::Restart => self.restart(),
+            Action::Play => {
+                self.restart();
+                (self.is_game, self.shape) = (true, Some((1, Some(0))));
             }
             Action::Switch { property, mode } => _ = self.modes.insert(property.clone(), *mode),
             Action::Toggle { property } if self.open.remove(property) => {}
@@ -121,7 +128,7 @@ impl State {
                 self.pins.retain(|pin| shape.is_none_or(|(steps, _)| pin.step < steps));
             }
             Action::Try { value } => {
-                read_further(spec, "formula", Role::Possible, value)?;
+                typed::further(spec, "formula", Role::Possible, value)?;
                 let is_taken = |name: &String| {
                     self.tries.iter().any(|it| it.0 == *name)
                         || spec.properties.iter().any(|it| it.name == *name)

@@ -11,15 +11,15 @@ use serde_json::json;
 use super::{Kind, Output, Shape, write};
 use crate::console::Console;
 use crate::diagnostic::Diagnostic;
+use crate::flags::{named, syntax};
 use crate::monitor::write_stretch;
-use crate::solve::named;
 use crate::source::Source;
 use crate::status::Status;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The directory for the three files of each benchmark
-    #[arg(long, value_name = "DIR")]
+    #[arg(short, long = "output", value_name = "DIR")]
     out: PathBuf,
     /// This formula, in place of random ones
     #[arg(short, long)]
@@ -34,7 +34,7 @@ pub struct Args {
     #[arg(long, default_value = "mixed", value_parser = named(&[("satisfy", Aim::Satisfy), ("violate", Aim::Violate), ("mixed", Aim::Mixed)]))]
     aim: Aim,
     /// Whose grammar to read and write
-    #[arg(long, default_value = "mltl", value_parser = named(&Syntax::ALL.map(|syntax| (syntax.name(), syntax))))]
+    #[arg(long, default_value = "mltl", value_parser = syntax())]
     syntax: Syntax,
     #[command(flatten)]
     shape: Shape,

@@ -11,9 +11,11 @@ use ltl_core::generate::{Family, Random};
 use ltl_core::syntax::{self, MAX_ELEMENTS, MAX_NODES, Syntax};
 use serde_json::json;
 
-use crate::console::{Console, count};
+use crate::console::Console;
 use crate::diagnostic::Diagnostic;
-use crate::solve::named;
+use crate::files;
+use crate::flags::{logic, named, share, syntax};
+use crate::words::count;
 
 /// A counter of this many bits has some millions of nodes.
 const MAX_SIZE: u32 = 2000;
@@ -29,13 +31,14 @@ pub enum Command {
     },
     /// Binary counters and scalable patterns, whose verdicts are known
     Family {
+        /// Which family
         #[arg(value_parser = named(&Family::ALL.map(|family| (family.0, family))))]
         family: (&'static str, Family),
         /// One size, or a range such as `1..=10`
         #[arg(value_parser = sizes)]
         sizes: RangeInclusive<u32>,
-        /// Infinite (ltl) or finite (ltlf) traces
-        #[arg(long, default_value = "ltl", value_parser = named(&[("ltl", Logic::Ltl), ("ltlf", Logic::Ltlf)]))]
+        /// Infinite (ltl) or finite (ltlf, mltl) traces
+        #[arg(long, default_value = "ltl", value_parser = logic())]
         logic: Logic,
         #[command(flatten)]
         output: Output,
@@ -54,7 +57,7 @@ enum Kind {
 #[derive(clap::Args)]
 pub struct Shape {
     /// How many to generate, from consecutive seeds
-    #[arg(short = 'n', long, default_value = "1")]
+    #[arg(short = 'n', long, value_name = "N", default_value = "1")]
     count: NonZeroU32,
     /// The first seed
     #[arg(long, default_value = "0")]
@@ -100,10 +103,10 @@ impl Shape {
 #[derive(clap::Args)]
 pub struct Output {
     /// Whose grammar to write
-    #[arg(long, default_value = "native", value_parser = named(&Syntax::ALL.map(|syntax| (syntax.name(), syntax))))]
+    #[arg(long, default_value = "native", value_parser = syntax())]
     syntax: Syntax,
     /// Write a file for each into this directory, and list the files with their verdicts
-    #[arg(long, value_name = "DIR")]
+    #[arg(short, long = "output", value_name = "DIR")]
     out: Option<PathBuf>,
 }
 
@@ -186,16 +189,8 @@ fn write(directory: &Path, name: &str, contents: &str) -> Result<String, Diagnos
         let error = Diagnostic::bad_input(format!("`{shown}` exists, with other contents"));
         return Err(error.help("remove it, or choose another directory".to_owned()));
     }
-    let written = std::fs::create_dir_all(directory).and_then(|()| std::fs::write(&path, contents));
-    written.map_err(|cause| Diagnostic::bad_input(format!("cannot write `{shown}`: {cause}")))?;
+    files::write(&path, contents)?;
     Ok(shown)
-}
-
-fn share(text: &str) -> Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|share| (0.0..=1.0).contains(share))
-        .ok_or("expected a number from 0 to 1")
 }
 
 fn sizes(text: &str) -> Result<RangeInclusive<u32>, String> {

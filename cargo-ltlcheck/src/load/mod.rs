@@ -1,11 +1,13 @@
 //! Reads what discovery found into specs.
 
+mod select;
+
 use std::num::NonZeroUsize;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use ltl_core::assurance::{Levels, Lint, UnknownName};
+use ltl_core::assurance::{Levels, Lint};
 use ltl_core::spec::{self, Block, Body, Invocation, Level, Span, Spec};
 use proc_macro2::TokenStream;
 use rayon::prelude::*;
@@ -13,6 +15,7 @@ use rayon::prelude::*;
 use crate::diagnostic::Diagnostic;
 use crate::discover::{Call, Context, Discovery, Place, Selection};
 use crate::source::Source;
+pub use select::{select, spec};
 
 /// syn recurses on brackets, up to the limit on nesting. Only the part that is used costs memory.
 const STACK_BYTES: usize = if cfg!(target_pointer_width = "64") { 1 << 30 } else { 64 << 20 };
@@ -102,49 +105,6 @@ pub fn search(
         }
         Ok((items, discovery))
     })
-}
-
-/// The spec that a SPEC argument names: a path, `package::Name`, `file.rs::Name` or a plain name.
-pub fn spec(argument: &str) -> Result<Loaded, Vec<Diagnostic>> {
-    let is_path = |text: &str| Path::new(text).exists() || text.contains(['/', '\\', '.']);
-    let (place, name) = match argument.rsplit_once("::") {
-        Some((place, name)) => (Some(place), Some(name)),
-        None if is_path(argument) => (Some(argument), None),
-        None => (None, Some(argument)),
-    };
-    if let Some(file) = place.filter(|place| place.ends_with(".toml") && name.is_none()) {
-        return only_spec(from_toml(Source::read(Path::new(file))?));
-    }
-    let paths = Vec::from_iter(place.filter(|place| is_path(place)).map(PathBuf::from));
-    let packages = Vec::from_iter(place.filter(|_| paths.is_empty()).map(str::to_owned));
-    let (items, discovery) = search(&paths, &Selection { packages, ..Selection::default() })?;
-
-    let (mut errors, mut names, mut found) = (discovery.errors, Vec::new(), Vec::new());
-    for (item, _) in items {
-        let own = match &item {
-            Item::Spec(loaded) => loaded.spec.name.clone(),
-            Item::Included { name: own, .. } if name.is_some() => own.clone(),
-            Item::Broken(broken) => {
-                errors.extend(broken.iter().cloned());
-                continue;
-            }
-            _ => continue,
-        };
-        found.extend(name.is_none_or(|name| name == own).then_some(item));
-        names.push(own);
-    }
-    let known = names.iter().map(String::as_str);
-    match (found.pop(), name) {
-        (Some(item), _) if found.is_empty() => only_spec(item),
-        (Some(_), _) => Err(Diagnostic::bad_input(format!("`{argument}` is more than one spec"))
-            .help("name one as `package::Name`, `file.rs::Name` or by its path".to_owned())
-            .into()),
-        _ if !errors.is_empty() => Err(errors),
-        (_, Some(name)) => {
-            Err(Diagnostic::bad_input(UnknownName::new("spec", name, known).to_string()).into())
-        }
-        _ => Err(Diagnostic::bad_input(format!("`{argument}` holds no spec")).into()),
-    }
 }
 
 fn only_spec(item: Item) -> Result<Loaded, Vec<Diagnostic>> {

@@ -9,13 +9,13 @@ use ltl_core::locate::{self, Metric, Run, Suspect, Unranked};
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
-use crate::console::{Console, count};
+use crate::console::Console;
 use crate::diagnostic::Diagnostic;
-use crate::flags::Limits;
+use crate::flags::{Limits, named};
 use crate::logs::{self, LogFlags};
-use crate::solve::named;
 use crate::source::Source;
 use crate::status::Status;
+use crate::words::count;
 use crate::{load, monitor};
 
 #[derive(clap::Args)]
@@ -23,17 +23,17 @@ pub struct Args {
     /// Rank this spec's subformulas by the traces that disagree with it; otherwise, lines of Rust
     spec: Option<String>,
     /// With SPEC, logs that it should pass; without, the LCOV files of passing tests, one each
-    #[arg(long, visible_alias = "passing", value_name = "FILE", num_args = 1..)]
+    #[arg(long, value_name = "FILE", num_args = 1..)]
     good: Vec<PathBuf>,
     /// Likewise, logs that it should fail, or the LCOV files of failing tests
-    #[arg(long, visible_alias = "failing", value_name = "FILE", num_args = 1..)]
+    #[arg(long, value_name = "FILE", num_args = 1..)]
     bad: Vec<PathBuf>,
     /// How to score
     #[arg(long, default_value = "ochiai", value_parser = named(&[("ochiai", Metric::Ochiai), ("tarantula", Metric::Tarantula), ("ewsr", Metric::Ewsr)]))]
     metric: Metric,
     /// How many suspects to print; a tie at the end is printed whole
     #[arg(long, value_name = "N", default_value = "10")]
-    top: usize,
+    limit: usize,
     /// Do not run failing tests again with one outcome changed
     #[arg(long, conflicts_with = "spec")]
     no_narrowing: bool,
@@ -127,7 +127,7 @@ fn print<P>(
     mut show: impl FnMut(&P) -> (String, Value),
 ) {
     let failing = verdicts.iter().filter(|&&has_failed| has_failed).count();
-    let last = suspects.iter().take(args.top).next_back().map_or(0.0, |suspect| suspect.rank);
+    let last = suspects.iter().take(args.limit).next_back().map_or(0.0, |suspect| suspect.rank);
     let shown = suspects.iter().filter(|suspect| suspect.rank <= last && suspect.failing > 0);
     for (index, Suspect { place, rank, score, failing, passing }) in shown.enumerate() {
         let (text, fields) = show(place);

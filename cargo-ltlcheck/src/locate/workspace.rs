@@ -55,7 +55,7 @@ pub fn run(args: &Args, console: &mut Console) -> Result<(PathBuf, Vec<Run<Eleme
         runs.append(&mut own);
     }
     if runs.is_empty() {
-        let help = "put `#[ltl_macros::traced]` on the code under test, or give LCOV files with `--passing` and `--failing`";
+        let help = "put `#[ltl_macros::traced]` on the code under test, or give LCOV files with `--good` and `--bad`";
         return Err(Diagnostic::bad_input("no test touches `#[traced]` code").help(help.to_owned()));
     }
     Ok((metadata.workspace_root.into(), runs))

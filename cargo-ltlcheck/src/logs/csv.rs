@@ -176,7 +176,7 @@ fn check_width(record: &Record<'_>, width: usize) -> Read {
     {
         return Ok(());
     }
-    let found = crate::console::count(record.cells.len(), "field", "fields");
+    let found = crate::words::count(record.cells.len(), "field", "fields");
     Err(Mistake::new(format!("this row has {found}, and the header has {width}")).at(record.line))
 }
 

@@ -27,7 +27,7 @@ pub enum Format {
     Vcd,
 }
 
-/// How a log is read and cut into traces and steps.
+// How a log is read and cut into traces and steps.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Logs")]
 pub struct LogFlags {

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::io;
 use std::path::Path;
 
+use ltl_core::chart::listed;
 use ltl_core::compile::{Arena, compile};
 use ltl_core::formula::SignalId;
 use ltl_core::spec::Spec;
@@ -16,7 +17,6 @@ use crate::console::Console;
 use crate::diagnostic::Diagnostic;
 use crate::logs::{self, Field, Fields, LogFlags};
 use crate::monitor::{Judge, Stepper, taps};
-use crate::search::listed;
 use crate::source::{Source, cannot_read};
 use crate::status::Status;
 

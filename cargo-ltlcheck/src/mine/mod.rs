@@ -17,13 +17,14 @@ use ltl_core::syntax::{print, print_parenthesised};
 use ltl_core::trace::Trace;
 use serde_json::json;
 
-use crate::console::{Console, count};
+use crate::console::Console;
 use crate::diagnostic::Diagnostic;
-use crate::flags::Limits;
+use crate::flags::{Limits, share};
+use crate::inquiry::{cut_short, inquire};
 use crate::load;
 use crate::logs::LogFlags;
-use crate::search::{cut_short, inquire};
 use crate::source::Source;
+use crate::words::count;
 use written::{Entry, spec_file};
 
 #[derive(clap::Args)]
@@ -76,13 +77,6 @@ pub struct Args {
     only_good: bool,
     #[command(flatten)]
     logs: LogFlags,
-}
-
-fn share(text: &str) -> Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|it| (0.0..=1.0).contains(it))
-        .ok_or("expected a number from 0 to 1, such as 0.95")
 }
 
 /// Traces over one set of signals.

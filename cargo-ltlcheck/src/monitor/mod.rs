@@ -30,7 +30,7 @@ use crate::status::Status;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A spec file, `package::Name`, or an `.mltl` file with one formula a line
+    /// A spec: its path, its name, `package::Name`, or an `.mltl` file with one formula a line
     spec: String,
     /// Logs in CSV, JSON Lines or VCD, or trace text in `*.trace`; `-` is standard input
     #[arg(value_name = "TRACE", default_value = "-")]

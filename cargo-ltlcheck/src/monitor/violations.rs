@@ -8,10 +8,11 @@ use serde_json::json;
 
 use super::Context;
 use super::steps::Judge;
-use crate::console::{Console, count};
+use crate::console::Console;
 use crate::diagnostic::Diagnostic;
 use crate::logs::quoted;
 use crate::status::Status;
+use crate::words::count;
 
 /// How many of the further keys for which a property fails are named.
 const MAX_NAMED: usize = 10;

@@ -7,10 +7,11 @@ use ltl_core::spec::Role;
 use serde_json::json;
 
 use super::Context;
-use crate::console::{Console, count};
+use crate::console::Console;
 use crate::diagnostic::Diagnostic;
 use crate::source::Source;
 use crate::status::Status;
+use crate::words::count;
 
 pub fn check(
     context: &Context<'_>,

@@ -1,31 +1,32 @@
 //! `realize`: whether any program can meet a spec.
 
-mod game;
+pub mod game;
+mod terminal;
 
 use std::path::PathBuf;
 
 use ltl_core::assurance::waveform;
+use ltl_core::chart::listed;
 use ltl_core::formula::Side;
 use ltl_core::realize::{Machine, Realizer, Rules, Sideless, Unknown, aiger, dot};
 use ltl_core::spec::Spec;
 use ltl_core::syntax::print_trace;
 use serde_json::json;
 
-use crate::conflicts::names;
 use crate::console::Console;
 use crate::diagnostic::Diagnostic;
-use crate::flags::Limits;
+use crate::flags::{Limits, SPEC};
 use crate::load::{self, Loaded};
-use crate::search::{indented, listed};
 use crate::status::Status;
-use crate::{files, findings};
+use crate::words::{indented, names};
+use crate::{files, findings, report};
 
 /// What the reasons for a verdict may cost unless they are asked for: about a tenth of a second.
-const BRIEF_WORK: u64 = 10_000_000;
+pub const BRIEF_WORK: u64 = 10_000_000;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A path or `package::Name`
+    #[arg(help = SPEC)]
     spec: String,
     /// The system sets its outputs before it sees the inputs of the same step
     #[arg(long)]
@@ -51,9 +52,11 @@ pub struct Args {
 
 pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
     let loaded = load::spec(&args.spec)?;
-    let is_spec = |path: &PathBuf| files::is_same(path, &loaded.source.path);
-    if args.dot.iter().chain(&args.aiger).any(is_spec) {
-        return Err(Diagnostic::bad_input("the strategy would overwrite the spec").into());
+    for path in args.dot.iter().chain(&args.aiger) {
+        if files::is_same(path, &loaded.source.path) {
+            return Err(Diagnostic::bad_input("the strategy would overwrite the spec").into());
+        }
+        report::may_replace(path)?;
     }
     let rules = Rules { moore: args.moore, system_ends: args.system_ends };
     let mut realizer = Realizer::new(&loaded.spec, rules, &args.limits.options())
@@ -62,7 +65,7 @@ pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
         console.raise(if unknown == Unknown::Refuted { Status::Bug } else { Status::Undecided });
         console.result(
             || format!("unknown\n  {unknown}"),
-            || json!({"reason": "verdict", "verdict": "unknown", "limit": unknown.to_string()}),
+            || json!({"reason": "verdict", "verdict": "unknown", "spec": loaded.spec.name, "limit": unknown.to_string()}),
         );
     });
     if !args.minimal {
@@ -85,12 +88,12 @@ pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
         files::write(path, &dot(&loaded.spec.formulas, &winner).ok_or_else(too_large)?)?;
     }
     if args.play {
-        game::play(&loaded.spec, &winner, console)?;
+        terminal::play(&loaded.spec.formulas, &winner, console)?;
     }
     Ok(())
 }
 
-fn sideless(Sideless(signal): Sideless, loaded: &Loaded) -> Diagnostic {
+pub fn sideless(Sideless(signal): Sideless, loaded: &Loaded) -> Diagnostic {
     let name = &loaded.spec.formulas[signal];
     Diagnostic::bad_input(format!("`{name}` is neither an input nor an output"))
         .within(&loaded.source)
@@ -113,7 +116,7 @@ fn realizable(
         [] => "realizable\n  it needs no assumption".to_owned(),
         _ => format!("realizable\n  it needs {}{}", listed(&needed), hint(is_minimal)),
     };
-    console.result(human, || json!({"reason": "verdict", "verdict": "realizable", "assumptions": needed, "minimal": is_minimal}));
+    console.result(human, || json!({"reason": "verdict", "verdict": "realizable", "spec": spec.name, "assumptions": needed, "minimal": is_minimal}));
     system
 }
 
@@ -144,9 +147,10 @@ fn unrealizable(
         json!({
             "reason": "verdict",
             "verdict": "unrealizable",
+        "spec": spec.name,
             "properties": culprits,
             "minimal": defeat.is_minimal,
-            "play": play.map(|it| print_trace(&spec.formulas, &it.trace, &it.signals)),
+            "trace": play.map(|it| print_trace(&spec.formulas, &it.trace, &it.signals)),
         })
     });
     defeat.environment

@@ -5,26 +5,27 @@ mod show;
 
 use std::num::NonZeroUsize;
 
+use ltl_core::chart::listed;
 use ltl_core::conflicts::{self, Conflict, Kind};
 use ltl_core::formula::Formula;
 use ltl_core::inquiry::Inquiry;
 use ltl_core::repair::{Error, Options, Report, Search, repair};
-use ltl_core::syntax::{Syntax, print};
+use ltl_core::syntax::{Syntax, print, print_parenthesised};
 use serde_json::json;
 
-use crate::conflicts::{failure, names};
-use crate::console::{Console, count};
+use crate::conflicts::failure;
+use crate::console::Console;
 use crate::diagnostic::Diagnostic;
-use crate::flags::Limits;
+use crate::flags::{Limits, SPEC, named};
+use crate::inquiry::{cut_short, inquire};
 use crate::load::{self, Loaded};
-use crate::search::{cut_short, inquire, listed};
-use crate::solve::named;
 use crate::source::Source;
 use crate::status::Status;
+use crate::words::{count, names};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A path or `package::Name`
+    #[arg(help = SPEC)]
     spec: String,
     /// A boundary condition that must become possible [default: if the spec needs no other repair,
     /// the first that `conflicts` finds over the inputs]
@@ -145,7 +146,7 @@ impl Task {
         console.summary(
             "Repairing",
             &text,
-            || json!({"reason": "condition", "condition": condition}),
+            || json!({"reason": "condition", "condition": print_parenthesised(&report.formulas, first.condition)}),
         );
         self.conditions.push(first.condition);
         self.loaded.spec.formulas = report.formulas;
@@ -163,10 +164,9 @@ impl Task {
         }
         let mut text =
             format!("{} among {} candidates", count(found, "repair", "repairs"), report.candidates);
-
         text.extend((found > 0).then_some("; `--apply N` makes one"));
         console.summary("Found", &text, || {
-            json!({"reason": "summary", "repairs": found,  "candidates": report.candidates, "bound": report.bound})
+            json!({"reason": "summary", "repairs": found, "candidates": report.candidates, "bound": report.bound})
         });
     }
 

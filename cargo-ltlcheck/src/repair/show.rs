@@ -1,6 +1,7 @@
 //! A repair as a diff, and as JSON.
 
 use ltl_core::assurance::waveform;
+use ltl_core::chart::listed;
 use ltl_core::formula::{Formula, Formulas};
 use ltl_core::repair::{Change, Kind, Loss, Repair, Report, Wish};
 use ltl_core::spec::Role;
@@ -8,9 +9,8 @@ use ltl_core::syntax::{is_helper, print, print_parenthesised, print_trace};
 use serde_json::{Map, Value, json};
 
 use super::Task;
-use crate::conflicts::names;
 use crate::console::Console;
-use crate::search::{indented, listed, visible};
+use crate::words::{indented, names};
 
 impl Task {
     pub(super) fn show(&self, at: usize, in_full: bool, report: &Report, console: &mut Console) {
@@ -133,7 +133,7 @@ impl Task {
         let (new_conflict, loses) = match &repair.loss {
             Loss::Nothing => (json!(false), None),
             Loss::Traces(trace) => {
-                (json!(false), Some(print_trace(formulas, trace, &visible(formulas))))
+                (json!(false), Some(print_trace(formulas, trace, &crate::draw::signals(formulas))))
             }
             Loss::Conflict(found) => {
                 (json!(print_parenthesised(&found.0, found.1.condition)), None)
@@ -145,7 +145,7 @@ impl Task {
             "changes": repair.changes.iter().map(change).collect::<Value>(),
             "resolved": repair.score.resolved, "syntactic": repair.score.syntactic,
             "semantic": repair.score.semantic, "on_front": repair.on_front,
-            "allows": wish(repair.gain.0), "trace": print_trace(formulas, &repair.gain.1, &visible(formulas)),
+            "allows": wish(repair.gain.0), "trace": print_trace(formulas, &repair.gain.1, &crate::draw::signals(formulas)),
             "unmet": repair.unmet.iter().map(|&it| wish(it)).collect::<Value>(),
             "new_conflict": new_conflict, "rules_out": loses,
         })

@@ -1,33 +1,35 @@
 //! `simulate`: a trace that meets the user's constraints, or the constraints that clash.
 
+mod clash;
 mod output;
 
 use std::path::PathBuf;
 
-use ltl_core::assurance::UnknownName;
 use ltl_core::simulation::{self, Constraint, Outcome, Request, Shape};
 use ltl_core::spec::{Property, Role, Spec};
-use ltl_core::trace::Trace;
 
 use crate::console::Console;
 use crate::diagnostic::Diagnostic;
-use crate::flags::Limits;
+use crate::flags::{Declarations, Limits, SPEC};
+use crate::inquiry::cut_short;
 use crate::load::{self, Loaded};
 use crate::source::Source;
 use crate::status::Status;
-use crate::{draw, findings, report};
+use crate::{draw, findings, report, typed};
+use clash::clash;
 use output::{Format, Shown};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("input").required(true))]
 #[command(group = clap::ArgGroup::new("constraints").multiple(true).conflicts_with("representative"))]
 pub struct Args {
-    /// A spec: a path, `package::Name` or a name
-    #[arg(group = "input")]
+    #[arg(help = SPEC, group = "input", conflicts_with = "Declarations")]
     spec: Option<String>,
     /// One formula, instead of a spec; it is the requirement `formula`
     #[arg(short, long, group = "input")]
     formula: Option<String>,
+    #[command(flatten)]
+    declared: Declarations,
     /// Show a few traces on which each subformula matters, and the vacuous ways to satisfy it
     #[arg(long)]
     representative: bool,
@@ -85,13 +87,13 @@ pub struct Args {
     /// Count how often each row is true, is false and changes
     #[arg(long, help_heading = "Output")]
     coverage: bool,
-    /// [default: by the extension of `--output`, else text]
+    /// What to write [default: by the extension of `--output`, else text]
     #[arg(long, help_heading = "Output")]
     format: Option<Format>,
     /// Write to this file, not to standard output
     #[arg(short, long, value_name = "FILE", help_heading = "Output")]
     output: Option<PathBuf>,
-    #[command(flatten, next_help_heading = "Limits")]
+    #[command(flatten)]
     limits: Limits,
 }
 
@@ -106,14 +108,14 @@ fn at_step(text: &str) -> Result<(u32, String), &'static str> {
 pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
     args.output.iter().try_for_each(|path| report::may_replace(path))?;
     let mut loaded = match &args.formula {
-        Some(formula) => lone(formula)?,
+        Some(formula) => lone(formula, &args.declared)?,
         None => load::spec(args.spec.as_deref().unwrap_or_default())?,
     };
     let chosen = chosen(args, &loaded.spec)?;
     let opened = match &args.tree {
         Some(names) if names.is_empty() => chosen.iter().map(|&(property, _)| property).collect(),
-        Some(names) => named(&loaded.spec, names)?,
-        None => named(&loaded.spec, &args.violate)?,
+        Some(names) => typed::properties(&loaded.spec, names)?,
+        None => typed::properties(&loaded.spec, &args.violate)?,
     };
     if args.representative {
         return representatives(args, &loaded, &chosen, &opened, console);
@@ -146,29 +148,19 @@ pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
             let members: Vec<_> = constraints.iter().map(|&at| all[at].clone()).collect();
             Err(clash(&loaded, &members, is_minimal, nearest)?.into())
         }
-        Outcome::Unknown(limit) => Err(undecided(limit).into()),
+        Outcome::Unknown(limit) => Err(cut_short(limit, false).into()),
     }
 }
 
-fn lone(formula: &str) -> Result<Loaded, Vec<Diagnostic>> {
+fn lone(formula: &str, declared: &Declarations) -> Result<Loaded, Vec<Diagnostic>> {
     let source = Source::new("<formula>", formula.to_owned());
-    let spec = Spec::from_toml("formula", "").and_then(|mut spec| {
-        let property = spec.read_property("formula", Role::Require, formula)?;
-        spec.properties.push(property);
-        Ok(spec)
-    });
-    let spec = spec.map_err(|errors| Diagnostic::from_syntax(&source, &errors))?;
+    let in_formula = |errors: Vec<_>| Diagnostic::from_syntax(&source, &errors);
+    let mut spec = Spec::from_toml("formula", "").map_err(in_formula)?;
+    spec.logic = declared.logic.unwrap_or_default();
+    (spec.formulas, spec.scope) = declared.scope(spec.logic)?;
+    let property = spec.read_property("formula", Role::Require, formula).map_err(in_formula)?;
+    spec.properties.push(property);
     Ok(Loaded { spec, source, extent: 0..formula.len() })
-}
-
-fn named(spec: &Spec, names: &[String]) -> Result<Vec<usize>, Diagnostic> {
-    let known = || spec.properties.iter().map(|property| &*property.name);
-    let find = |name: &String| {
-        let unknown =
-            || Diagnostic::bad_input(UnknownName::new("property", name, known()).to_string());
-        known().position(|it| it == name).ok_or_else(unknown)
-    };
-    names.iter().map(find).collect()
 }
 
 /// The properties that count, each with whether it is to hold.
@@ -185,7 +177,7 @@ fn chosen(args: &Args, spec: &Spec) -> Result<Vec<(usize, bool)>, Diagnostic> {
     ];
     let mut given = std::collections::HashMap::new();
     for (names, wish) in flags {
-        for at in named(spec, names)? {
+        for at in typed::properties(spec, names)? {
             let Property { name, role, .. } = &spec.properties[at];
             if given.insert(at, wish).is_some_and(|earlier| earlier != wish) {
                 return Err(Diagnostic::bad_input(format!(
@@ -205,7 +197,7 @@ fn chosen(args: &Args, spec: &Spec) -> Result<Vec<(usize, bool)>, Diagnostic> {
 /// Each with the flag that it came from.
 fn constraints(args: &Args, spec: &mut Spec) -> Result<Vec<(Constraint, String)>, Vec<Diagnostic>> {
     let mut read =
-        |flag, role, text: &str| read_further(spec, flag, role, text).map(|it| it.formula);
+        |flag, role, text: &str| typed::further(spec, flag, role, text).map(|it| it.formula);
     let mut all = Vec::new();
     for (step, text) in &args.at {
         all.push((
@@ -246,34 +238,6 @@ fn constraints(args: &Args, spec: &mut Spec) -> Result<Vec<(Constraint, String)>
     Ok(all)
 }
 
-/// Reads a formula or trace about `spec`. A name that the spec lacks is a slip, not a new signal.
-pub fn read_further(
-    spec: &mut Spec,
-    name: &str,
-    role: Role,
-    text: &str,
-) -> Result<Property, Vec<Diagnostic>> {
-    let (source, mut scratch) = (Source::new(name, text.to_owned()), spec.clone());
-    let property = scratch
-        .read_property(name, role, text)
-        .map_err(|it| Diagnostic::from_syntax(&source, &it))?;
-    let names = |spec: &Spec| {
-        Vec::from_iter(
-            draw::signals(&spec.formulas).into_iter().map(|it| spec.formulas[it].to_string()),
-        )
-    };
-    let known = names(spec);
-    if let Some(new) = names(&scratch).get(known.len()) {
-        let error = UnknownName::new("signal", new, known.iter().map(String::as_str));
-        return Err(Diagnostic::bad_input(error.to_string())
-            .within(&source)
-            .label(0..text.len(), "", true)
-            .into());
-    }
-    *spec = scratch;
-    Ok(property)
-}
-
 fn representatives(
     args: &Args,
     loaded: &Loaded,
@@ -311,61 +275,5 @@ fn representatives(
             format!("in `{name}`, a `{part}` matters on no trace"),
         ));
     }
-    found.limit.map_or(Ok(()), |limit| Err(undecided(limit).into()))
-}
-
-fn undecided(limit: ltl_core::solver::Limit) -> Diagnostic {
-    Diagnostic::new(Status::Undecided, format!("the search did not finish: {limit}"))
-}
-
-fn clash(
-    loaded: &Loaded,
-    members: &[(Constraint, String)],
-    is_minimal: bool,
-    nearest: Option<Trace>,
-) -> Result<Diagnostic, Diagnostic> {
-    let spec = &loaded.spec;
-    let (mut properties, mut flags) = (Vec::new(), Vec::new());
-    for (constraint, name) in members {
-        match *constraint {
-            Constraint::Property(property, _) => properties.push(property),
-            _ => flags.push(name.clone()),
-        }
-    }
-    let listed: Vec<_> = members.iter().map(|(_, name)| format!("`{name}`")).collect();
-    let together = if members.len() > 1 { "all of " } else { "" };
-    let mut error =
-        Diagnostic::new(Status::Denied, format!("no trace meets {together}{}", listed.join(", ")))
-            .within(&loaded.source)
-            .field("reason", "clash")
-            .field(
-                "properties",
-                Vec::from_iter(properties.iter().map(|&at| &*spec.properties[at].name)),
-            )
-            .field("constraints", flags)
-            .field("is_minimal", is_minimal);
-    for &property in &properties {
-        error = error.label(spec.properties[property].span.range(), "", true);
-    }
-    if members.len() > 1 {
-        error = error.note(match is_minimal {
-            true => "without any one of these, the others can be met",
-            false => "the budget ran out, so some of these may not be needed",
-        });
-    }
-    if let Some(trace) = nearest {
-        let signals = draw::signals(&spec.formulas);
-        let verdicts =
-            Shown::new(loaded, String::new(), trace.clone(), &[], &properties)?.tree.verdicts;
-        let is_unmet = |it: &&simulation::Verdict| {
-            members
-                .iter()
-                .any(|member| member.0 == Constraint::Property(it.property, it.failure.is_some()))
-        };
-        let unmet: Vec<usize> = verdicts.iter().filter(is_unmet).map(|it| it.property).collect();
-        let shown =
-            Shown::new(loaded, "this trace comes close:".to_owned(), trace, &signals, &unmet)?;
-        error = error.note(shown.text(spec, false));
-    }
-    Ok(error)
+    found.limit.map_or(Ok(()), |limit| Err(cut_short(limit, false).into()))
 }

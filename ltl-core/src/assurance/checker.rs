@@ -136,7 +136,7 @@ impl<'a> Checker<'a> {
 
     /// As in "`a`, `b` and `c`".
     pub fn names(&self, properties: &[usize]) -> String {
-        listed(properties.iter().map(|&p| self.spec.properties[p].name.clone()).collect())
+        abridged(properties.iter().map(|&p| self.spec.properties[p].name.clone()).collect())
     }
 
     pub fn finish(mut self) -> Report {
@@ -171,14 +171,11 @@ impl<'a> Checker<'a> {
 }
 
 /// The items in backticks, as an English list that counts what it has no room for.
-pub(crate) fn listed(items: Vec<String>) -> String {
-    let shown = if items.len() > MAX_NAMED { MAX_NAMED / 2 } else { MAX_NAMED };
-    let mut words: Vec<String> = items.iter().take(shown).map(|item| format!("`{item}`")).collect();
-    if items.len() > shown {
-        words.push(format!("{} more", items.len() - shown));
-    }
-    match words.split_last() {
-        Some((last, others @ [_, ..])) => format!("{} and {last}", others.join(", ")),
-        _ => words.concat(),
+pub(crate) fn abridged(items: Vec<String>) -> String {
+    match items.len() {
+        ..=MAX_NAMED => crate::chart::listed(&items),
+        all => {
+            format!("`{}` and {} more", items[..MAX_NAMED / 2].join("`, `"), all - MAX_NAMED / 2)
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::checker::{Checker, listed};
+use super::checker::{Checker, abridged};
 use super::prover::Core;
 use super::{Finding, Label, Lint};
 use crate::formula::Formula;
@@ -130,7 +130,7 @@ impl Checker<'_> {
         {
             return "this".to_owned();
         }
-        listed(members.into_iter().map(|member| print(formulas, member)).collect())
+        abridged(members.into_iter().map(|member| print(formulas, member)).collect())
     }
 }
 

@@ -33,7 +33,7 @@ pub(crate) mod values;
 pub use crate::chart::{printable, waveform};
 pub use bug::Bug;
 #[cfg(feature = "full")]
-pub(crate) use checker::listed;
+pub(crate) use checker::abridged;
 pub use evidence::Evidence;
 pub use finding::{Finding, Label, Remedy, Report};
 pub use levels::{Levels, Selector};

@@ -57,6 +57,9 @@ pub(crate) enum Effort {
     NoRace,
     Tenth,
     Half,
+    /// Nothing else is worth asking without this answer.
+    #[cfg(feature = "full")]
+    Whole,
 }
 
 pub(crate) struct Prover {
@@ -354,6 +357,8 @@ impl Prover {
             Effort::Little | Effort::NoRace => return None,
             Effort::Tenth => 10,
             Effort::Half => 2,
+            #[cfg(feature = "full")]
+            Effort::Whole => 1,
         };
         let race = self.budget.race.clone()?;
         let time = race.time.map(|time| time.saturating_sub(self.started.elapsed()) / share);

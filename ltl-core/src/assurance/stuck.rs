@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::checker::{Checker, listed};
+use super::checker::{Checker, abridged};
 use super::prover::{Answer, Core};
 use super::values::has_level;
 use super::{Finding, Label, Lint};
@@ -112,7 +112,7 @@ impl Checker<'_> {
     }
 
     fn report_stuck(&mut self, level: Level, group: &[Stuck]) {
-        let facts = |stuck: &[&Stuck]| listed(stuck.iter().map(|it| it.fact.clone()).collect());
+        let facts = |stuck: &[&Stuck]| abridged(stuck.iter().map(|it| it.fact.clone()).collect());
         let all: Vec<&Stuck> = group.iter().collect();
         let verb = if all.len() == 1 { "holds" } else { "hold" };
         let message = format!("{} {verb} at every step of every trace", facts(&all));

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::checker::{Checker, listed};
+use super::checker::{Checker, abridged};
 use super::{Finding, Label, Lint};
 use crate::formula::{Domain, Node, TermNode};
 
@@ -42,7 +42,7 @@ impl Checker<'_> {
                 signals = if unused.is_empty() { Vec::new() } else { declared.signals.clone() };
             }
             if !unused.is_empty() {
-                let text = format!("no property mentions {}", listed(unused.clone()));
+                let text = format!("no property mentions {}", abridged(unused.clone()));
                 finding.labels.push(Label::primary(declared.span, text));
             }
             finding.signals.extend(signals);
@@ -50,7 +50,7 @@ impl Checker<'_> {
         }
         if !names.is_empty() {
             let verb = if names.len() == 1 { "is" } else { "are" };
-            finding.message = format!("{} {verb} never mentioned", listed(names));
+            finding.message = format!("{} {verb} never mentioned", abridged(names));
             finding.help = Some("if that is intended, allow `unused_signal` on the spec".into());
             self.report(finding);
         }

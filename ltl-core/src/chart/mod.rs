@@ -5,7 +5,7 @@ mod text;
 use std::fmt;
 use std::ops::Range;
 
-pub use text::printable;
+pub use text::{listed, printable};
 
 use crate::formula::{Formulas, SignalId, Value};
 use crate::trace::Trace;

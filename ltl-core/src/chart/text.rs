@@ -122,3 +122,12 @@ fn wave(row: &Row, columns: &[Column]) -> String {
 fn pad(text: &str, width: usize) -> String {
     text.to_owned() + &" ".repeat(width.saturating_sub(text.chars().count()))
 }
+
+/// As in "`a`, `b` and `c`".
+pub fn listed(names: &[impl AsRef<str>]) -> String {
+    let names = Vec::from_iter(names.iter().map(|name| format!("`{}`", name.as_ref())));
+    match names.split_last() {
+        Some((last, others @ [_, ..])) => format!("{} and {last}", others.join(", ")),
+        _ => names.concat(),
+    }
+}

@@ -91,6 +91,9 @@ pub fn simulate(spec: &Spec, request: &Request, budget: &Budget) -> Simulation {
     let mut active: Vec<usize> = (0..request.constraints.len()).collect();
     let outcome = match search.find(&active) {
         Ok(trace) => Outcome::Trace(trace),
+        Err(Failure::Unknown(Limit::Time(left))) => Outcome::Unknown(Limit::Time(
+            budget.race.as_ref().and_then(|it| it.time).unwrap_or(left),
+        )),
         Err(Failure::Unknown(limit)) => Outcome::Unknown(limit),
         Err(Failure::Clash(core)) => {
             let is_property =

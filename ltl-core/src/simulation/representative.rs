@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use crate::assurance::parts::Parts;
 use crate::assurance::prover::{Answer, Effort, Prover};
 use crate::assurance::tidy::tidy;
-use crate::assurance::{Budget, Bug, listed};
+use crate::assurance::{Budget, Bug, abridged};
 use crate::evaluate::holds;
 use crate::formula::{Formula, Node, SignalId};
 use crate::solver::Limit;
@@ -58,7 +58,7 @@ impl Representative {
         }
         let name = |&property: &usize| spec.properties[property].name.clone();
         if by_property.len() > 2 {
-            let names = listed(by_property.keys().map(name).collect());
+            let names = abridged(by_property.keys().map(name).collect());
             return format!(
                 "parts of {names} {}",
                 if self.is_vacuous { "do not matter" } else { "matter" }
@@ -67,7 +67,7 @@ impl Representative {
         let clause = |(property, parts): (usize, Vec<String>)| {
             let verbs = [["matter", "matters"], ["do not matter", "does not matter"]];
             let verb = verbs[usize::from(self.is_vacuous)][usize::from(parts.len() == 1)];
-            format!("in `{}`, {} {verb}", name(&property), listed(parts))
+            format!("in `{}`, {} {verb}", name(&property), abridged(parts))
         };
         by_property.into_iter().map(clause).collect::<Vec<_>>().join("; ")
     }

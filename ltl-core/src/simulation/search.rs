@@ -117,6 +117,10 @@ impl Search {
         members.iter().map(|&at| self.prover.members[at]).collect()
     }
 
+    fn given(&self, members: &[usize]) -> Vec<(usize, Formula)> {
+        members.iter().copied().zip(self.conjuncts(members)).collect()
+    }
+
     fn fits(&self, members: &[usize], trace: &Trace) -> bool {
         self.prover.broken(members, trace).is_empty()
     }
@@ -185,7 +189,7 @@ impl Search {
         }
         self.state_shape(&core, at, shape)?;
         core.insert(core.partition_point(|&member| member < at), at);
-        match self.prover.ask(None, &core) {
+        match self.prover.decide(None, &self.given(&core), Effort::Whole) {
             Answer::Sat(_) => Ok(()),
             Answer::Unsat(found) => Err(Failure::Clash(Core { minimal, ..found })),
             Answer::Unknown(limit) => Err(Failure::Unknown(limit)),
@@ -208,8 +212,8 @@ impl Search {
 
     /// A tidy trace of any shape, with as many wishes met as is easy.
     fn solve(&mut self, active: &[usize]) -> Result<Trace, Failure> {
-        let mut given: Vec<_> = active.iter().map(|&at| (at, self.prover.members[at])).collect();
-        let mut witness = match self.prover.decide(None, &given, Effort::Half) {
+        let mut given = self.given(active);
+        let mut witness = match self.prover.decide(None, &given, Effort::Whole) {
             Answer::Sat(witness) => witness,
             Answer::Unsat(core) => return Err(Failure::Clash(self.prover.shrink(None, core))),
             Answer::Unknown(limit) => return Err(Failure::Unknown(limit)),

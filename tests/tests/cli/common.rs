@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 use serde_json::Value;
 use tempfile::TempDir;
 
-static BINARY: LazyLock<PathBuf> = LazyLock::new(|| {
+pub static BINARY: LazyLock<PathBuf> = LazyLock::new(|| {
     let build = escargot::CargoBuild::new().manifest_path(repository().join("Cargo.toml"));
     // Naming a test gives the dependencies the features that `cargo test --workspace` built them with.
     build

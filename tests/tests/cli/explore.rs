@@ -105,3 +105,58 @@ fn a_change_made_meanwhile_is_never_overwritten() {
     let added = format!("{edited}\n[allowed]\nseen = {}\n", refused["state"]["trace"]);
     assert_eq!(project.read("specs/bus.toml"), added);
 }
+
+#[test]
+fn a_clash_is_remembered_only_while_it_stands() {
+    let project = Project::with_spec("require.quiet = 'G !a'\nrequire.other = 'G F b'");
+    let explorer = Explorer::start(&project);
+    let mut reply = explorer.load("");
+    let mut is_refused = |action| {
+        reply = explorer.act(&reply["state"], action);
+        reply["parts"]["status"].as_str().unwrap().contains("Refused")
+    };
+    let pin = |signal, value| json!({"do": "pin", "signal": signal, "step": 1, "value": value});
+    let switch = |mode| json!({"do": "switch", "property": "quiet", "mode": mode});
+    let actions = [
+        pin("a", "true"),
+        pin("b", "true"),
+        switch("off"),
+        switch("on"),
+        pin("a", "false"),
+        pin("a", "true"),
+    ];
+    assert_eq!(actions.map(&mut is_refused), [true, true, false, true, false, true]);
+    project.write("specs/bus.toml", "require.quiet = 'F !a'\nrequire.other = 'G F b'");
+    assert!(!is_refused(json!({"do": "poll"})));
+}
+
+#[test]
+fn whatever_the_user_plays_the_winner_wins() {
+    let sides = "inputs.r = 'bool'\noutputs.g = 'bool'";
+    for (rest, verdict) in [
+        ("require.foresight = 'G(g <-> X r)'", "Unrealizable"),
+        ("require.lively = 'G F g'\nrequire.modest = 'G(g -> r)'", "Unrealizable"),
+        ("logic = 'ltlf'\nrequire.late = 'G(r -> X g)'", "Unrealizable"),
+        ("require.echo = 'G(g <-> Y r)'", "Realizable"),
+        ("logic = 'ltlf'\nrequire.echo = 'G(g <-> r)'", "Realizable"),
+    ] {
+        let project = Project::with_spec(&format!("{sides}\n{rest}"));
+        let (explorer, mut rng) = (Explorer::start(&project), fastrand::Rng::with_seed(0));
+        let mut reply = explorer.act(&explorer.load("")["state"], json!({"do": "play"}));
+        let signal = if verdict == "Realizable" { "r" } else { "g" };
+        for step in 0..5 {
+            let shape = json!({"do": "shape", "shape": [step + 1, rng.u32(..=step)]});
+            let pin = json!({"do": "pin", "signal": signal, "step": step, "value": rng.bool().to_string()});
+            for action in [shape, pin] {
+                reply = explorer.act(&reply["state"], action);
+                let status = reply["parts"]["status"].as_str().unwrap();
+                assert!(status.contains(&format!(">{verdict}.")), "{rest}: {status}");
+                assert_eq!(
+                    status.contains(" fails: "),
+                    verdict == "Unrealizable",
+                    "{rest}: {status}"
+                );
+            }
+        }
+    }
+}

@@ -39,14 +39,14 @@ fn generated_files_solve_to_their_stated_verdicts() {
     for (logic, verdict) in [("ltl", "sat"), ("ltlf", "unsat")] {
         let args =
             ["generate", "family", "counter", "2..=3", "--syntax", "black", "--logic", logic];
-        let listed = project.run(&[&args[..], &["--out", "."]].concat()).stdout;
+        let listed = project.run(&[&args[..], &["--output", "."]].concat()).stdout;
         assert_eq!(listed, format!("{verdict} ./counter-2.pltl\n{verdict} ./counter-3.pltl\n"));
         let solved =
             project.run(&["solve", "--logic", logic, "./counter-2.pltl", "./counter-3.pltl"]);
         assert_eq!(solved.stdout, listed);
     }
     project.write("E-2.ltl", "mine");
-    assert_eq!(project.run(&["generate", "family", "E", "2", "--out", "."]).status, 2);
+    assert_eq!(project.run(&["generate", "family", "E", "2", "--output", "."]).status, 2);
 }
 
 #[test]

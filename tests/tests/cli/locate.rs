@@ -70,7 +70,7 @@ fn lcov_files_are_ranked_by_each_metric() {
         ("tarantula", [(1.5, "three", 1.0), (1.5, "four", 1.0)]),
         ("ewsr", [(1.0, "two", 0.272), (2.5, "three", 0.25)]),
     ] {
-        let flags = ["--failing", "f", "g", "--passing", "p", "q", "r", "--metric", metric];
+        let flags = ["--bad", "f", "g", "--good", "p", "q", "r", "--metric", metric];
         let run = project.run(&[&["locate", "--message-format", "json"], &flags[..]].concat());
         for (found, (rank, source, score)) in
             suspects(&run, &["rank", "source", "score"]).iter().zip(expected)
@@ -79,7 +79,7 @@ fn lcov_files_are_ranked_by_each_metric() {
             assert!((found[2].as_f64().unwrap() - score).abs() < 0.001, "{metric}: {found}");
         }
     }
-    assert_eq!(project.run(&["locate", "--failing", "lib.rs"]).status, 2);
+    assert_eq!(project.run(&["locate", "--bad", "lib.rs"]).status, 2);
 }
 
 #[test]

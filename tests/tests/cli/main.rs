@@ -22,3 +22,4 @@ mod simulate;
 mod solve;
 mod spec_snapshots;
 mod suites;
+mod voice;

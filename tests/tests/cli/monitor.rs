@@ -203,8 +203,8 @@ fn a_generated_benchmark_has_the_monitors_verdicts() {
     for method in ["progression", "sat"] {
         let project = Project::new(&[]);
         let flags = [
-            "--out", ".", "-n", "3", "--steps", "40", "--past", "0.3", "--length", "9", "--method",
-            method,
+            "--output", ".", "-n", "3", "--steps", "40", "--past", "0.3", "--length", "9",
+            "--method", method,
         ];
         assert_eq!(project.run(&[&["generate", "benchmark"], &flags[..]].concat()).status, 0);
         for seed in 0..3 {
