@@ -113,7 +113,10 @@ require = { drains = "G(water -> X pump)", safe = "G(methane -> X !pump)" }`;
   const status = () => page.locator("#status").innerText();
   await press(page, "Play");
   assert.match(await status(), /^Unrealizable. No system can meet drains and safe/);
-  assert.deepEqual(await page.locator("td .cell").evaluateAll((all) => all.map((it) => it.ariaLabel)), ["pump at step 0"]);
+  assert.deepEqual(
+    await page.locator("td .cell").evaluateAll((all) => all.map((it) => it.ariaLabel)),
+    ["pump at step 0"],
+  );
 
   await press(page, "Next step");
   assert.match(await status(), /drains fails: .* at step [01]/);

@@ -75,11 +75,11 @@ pub fn start_threads(jobs: Option<NonZeroUsize>) -> Result<(), Diagnostic> {
     }
 }
 
-/// What is under `paths`, or with none in the workspace, each with its manifests' levels.
-pub fn search(
-    paths: &[PathBuf],
-    selection: &Selection,
-) -> Result<(Vec<(Item, Levels)>, Discovery), Diagnostic> {
+/// Items with their manifests' levels, and how the search for them ended.
+pub type Found = (Vec<(Item, Levels)>, Discovery);
+
+/// What is under `paths`, or with none in the workspace.
+pub fn search(paths: &[PathBuf], selection: &Selection) -> Result<Found, Diagnostic> {
     start_threads(None)?;
     rayon::scope(|_| {
         let mut discovery = Discovery::default();

@@ -4,17 +4,14 @@ use std::path::{Path, PathBuf};
 
 use ltl_core::assurance::{Levels, UnknownName};
 
-use super::{Item, Loaded, from_toml, only_spec, search};
+use super::{Found, Item, Loaded, from_toml, only_spec, search};
 use crate::diagnostic::Diagnostic;
-use crate::discover::{Discovery, Selection};
+use crate::discover::Selection;
 use crate::files;
 use crate::source::Source;
 
 /// As [`search`], where an argument may also be a spec's name.
-pub fn select(
-    arguments: &[PathBuf],
-    selection: &Selection,
-) -> Result<(Vec<(Item, Levels)>, Discovery), Vec<Diagnostic>> {
+pub fn select(arguments: &[PathBuf], selection: &Selection) -> Result<Found, Vec<Diagnostic>> {
     let (mut paths, mut named) = (Vec::new(), Vec::new());
     for argument in arguments {
         let is_name = |text: &&str| !argument.exists() && (text.contains("::") || !is_path(text));
