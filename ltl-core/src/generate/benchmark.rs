@@ -6,16 +6,17 @@
 use fastrand::Rng;
 
 use crate::compile::lower::{Lowered, Tenses};
-use crate::evaluate::{self, Evaluation};
-use crate::formula::{Formula, Formulas, Logic, Node, Shift, SignalId};
+use crate::evaluate::Evaluation;
+use crate::formula::{Formula, Formulas, SignalId};
 use crate::monitor::Ending;
 use crate::monitor::progression::{Progression, Remainder};
-use crate::solver::{self, Limit, Options, Query, Verdict};
+use crate::simulation::bounded::{Bounded, metered};
+use crate::solver::Limit;
 use crate::trace::Trace;
 
 /// How many values of the atoms progression tries at a step.
 const CANDIDATES: usize = 32;
-const WORK_PER_QUERY: u64 = 200_000_000;
+const WORK_PER_STEP: u64 = 20_000_000;
 
 /// How the trace is found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,7 +79,7 @@ impl Benchmark {
         let wanted = Vec::from_iter(wanted);
         let benchmark = match method {
             Method::Progression => by_progression(formulas, formula, &wanted, &mut rng),
-            Method::Sat => by_sat(formulas.clone(), formula, &wanted)?,
+            Method::Sat => by_sat(formulas, formula, &wanted).map_err(BenchmarkError::Undecided)?,
         };
         let is_confirmed = truths(formulas, formula, &benchmark.trace)? == benchmark.verdicts;
         is_confirmed.then_some(benchmark).ok_or(BenchmarkError::Unconfirmed)
@@ -95,38 +96,26 @@ fn truths(
     truths.collect::<Option<_>>().ok_or(BenchmarkError::Unconfirmed)
 }
 
-fn by_sat(
-    mut all: Formulas,
-    formula: Formula,
-    wanted: &[bool],
-) -> Result<Benchmark, BenchmarkError> {
-    let (never, last) = (all.constant(false), wanted.len() as u32 - 1);
-    let is_last = all.add(Node::Shift(Shift::WeakNext, 1, never));
-    let mut conjuncts = vec![all.add(Node::Shift(Shift::Next, last, is_last))];
-    let literals = [all.not(formula), formula];
+fn by_sat(formulas: &Formulas, formula: Formula, wanted: &[bool]) -> Result<Benchmark, Limit> {
     let (mut trace, mut verdicts) = (Trace::new(), Vec::new());
     trace.push(wanted.len() as u64);
-    for (step, &wanted) in (0..).zip(wanted) {
-        let goal = all.add(Node::Shift(Shift::Next, step, literals[usize::from(wanted)]));
-        conjuncts.push(goal);
-        let is_met = evaluate::holds(&all, goal, &trace) == Ok(true) || {
-            let query = Query { formulas: &all, conjuncts: &conjuncts, logic: Logic::Ltlf };
-            let options = Options { small_cores: false, ..Options::reproducible(WORK_PER_QUERY) };
-            match solver::solve(query, &options).verdict {
-                Verdict::Sat(witness) => {
-                    trace = witness;
-                    true
-                }
-                Verdict::Unsat(_) => false,
-                Verdict::Unknown(undecided) => {
-                    return Err(BenchmarkError::Undecided(undecided.limit));
-                }
+    metered(WORK_PER_STEP.saturating_mul(wanted.len() as u64), |meter| {
+        let goals = Vec::from_iter((0..wanted.len()).map(|step| (formula, step)));
+        let (mut bounded, goals) = Bounded::new(formulas, &goals, &trace, meter)?;
+        let mut known = truths(formulas, formula, &trace).unwrap_or_default();
+        for (step, (goal, &wanted)) in goals.into_iter().zip(wanted).enumerate() {
+            let mut is_met = known.get(step) == Some(&wanted);
+            if !is_met
+                && let Some(better) = bounded.solve(&[goal.signed(wanted)], &[], &trace, meter)?
+            {
+                known = truths(formulas, formula, &better).unwrap_or_default();
+                (trace, is_met) = (better, true);
             }
-        };
-        // The others imply the opposite of a goal that cannot be met.
-        conjuncts.pop_if(|_| !is_met);
-        verdicts.push(wanted == is_met);
-    }
+            bounded.keep(goal.signed(wanted == is_met));
+            verdicts.push(wanted == is_met);
+        }
+        Ok(())
+    })?;
     Ok(Benchmark { trace, verdicts })
 }
 

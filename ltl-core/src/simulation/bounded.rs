@@ -4,14 +4,17 @@
 //! just as many steps as its past operators take to repeat. It only scouts: its trace is still to be
 //! replayed, and its core to be put to the portfolio.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::formula::{Binary, Connective, Formula, Interval, Node, Shift, TermNode, Unary};
-use crate::solver::Query;
+use super::shape::overwritten;
+use crate::formula::{
+    Binary, Connective, Formula, Formulas, Interval, Logic, Node, Shift, SignalId, TermNode, Unary,
+};
 use crate::solver::backend::{Lit, Question, Sat, Sparse};
 use crate::solver::encoding::circuit::{Circuit, Gate, Gates, Input, Wire};
-use crate::solver::meter::{Meter, Stop};
+use crate::solver::meter::{Budget, Meter, Stop};
 use crate::solver::session::Hint;
+use crate::solver::{Limit, Options, Query};
 use crate::trace::Trace;
 
 /// The work that a wire counts as.
@@ -25,56 +28,108 @@ pub(super) fn search(
     aim: &Trace,
     meter: &mut Meter<'_>,
 ) -> Result<Hint, Stop> {
-    let steps = aim.steps() as usize;
-    let period = aim.loop_start().map(|start| steps - start as usize);
-    let mut grid = Grid { gates: Gates::new(), steps, period, meter };
-    let roots = [query.conjuncts, wishes].concat();
-    let (mut lines, in_domain) = grid.atoms(query, &roots)?;
-    for formula in query.formulas.subformulas(&roots) {
-        if !lines.contains_key(&formula) {
-            let line = grid.line(query.formulas[formula], &lines)?;
-            lines.insert(formula, line);
-        }
-    }
-    let roots = Vec::from_iter(roots.iter().map(|root| lines[root][0]));
+    let goals = Vec::from_iter(query.conjuncts.iter().chain(wishes).map(|&it| (it, 0)));
+    let (mut bounded, goals) = Bounded::new(query.formulas, &goals, aim, meter)?;
+    let (demands, wishes) = goals.split_at(query.conjuncts.len());
+    let trace = bounded.solve(demands, wishes, aim, meter)?;
+    let is_blamed =
+        |&at: &usize| demands[at] == Lit::FALSE || bounded.sat.core().contains(&demands[at]);
+    Ok(trace
+        .map_or_else(|| Hint::Core((0..demands.len()).filter(is_blamed).collect()), Hint::Trace))
+}
 
-    let Grid { gates, meter, .. } = grid;
-    let uses = gates.uses(roots.iter().copied().chain([in_domain]));
-    let (mut sat, mut lits, mut bits) = (Sparse::default(), Vec::new(), Vec::new());
-    let lit = |lits: &[Lit], wire: Wire| lits[wire.gate()].signed(!wire.is_negated());
-    for (gate, uses) in gates.iter().zip(uses) {
-        let own = if uses == 0 || gate == Gate::True { Lit::TRUE } else { sat.new_var(1) };
-        match gate {
-            Gate::And(a, b) if uses > 0 => {
-                let (a, b) = (lit(&lits, a), lit(&lits, b));
-                [&[!own, a][..], &[!own, b], &[own, !a, !b]].iter().for_each(|it| sat.add(it));
+/// The result of `job`, unless it takes more than `work`.
+pub(crate) fn metered<T>(
+    work: u64,
+    job: impl FnOnce(&mut Meter<'_>) -> Result<T, Stop>,
+) -> Result<T, Limit> {
+    let options = Options::reproducible(work);
+    let budget = Budget::new(&options);
+    let result = job(&mut budget.meter(&|report| budget.spend(report), 1));
+    result.map_err(|_| budget.limit().unwrap_or(Limit::Memory(options.memory)))
+}
+
+/// Every trace of one shape.
+pub(crate) struct Bounded<'a> {
+    formulas: &'a Formulas,
+    sat: Sparse,
+    /// The variable of each bit of a signal's level, by step, signal and bit.
+    bits: Vec<(u64, SignalId, u32, Lit)>,
+}
+
+impl<'a> Bounded<'a> {
+    /// For the shape of `like`. Each goal is a formula and a step, and gets a literal for its truth.
+    pub fn new(
+        formulas: &'a Formulas,
+        goals: &[(Formula, usize)],
+        like: &Trace,
+        meter: &mut Meter<'_>,
+    ) -> Result<(Self, Vec<Lit>), Stop> {
+        let steps = like.steps() as usize;
+        let period = like.loop_start().map(|start| steps - start as usize);
+        let mut grid = Grid { gates: Gates::new(), steps, period, meter };
+        let subformulas = formulas.subformulas(&Vec::from_iter(goals.iter().map(|goal| goal.0)));
+        let (mut lines, in_domain) = grid.atoms(formulas, &subformulas, like.logic())?;
+        for formula in subformulas {
+            if !lines.contains_key(&formula) {
+                let line = grid.line(formulas[formula], &lines)?;
+                lines.insert(formula, line);
             }
-            Gate::Input((Input::Signal(signal, bit), step)) if uses > 0 => {
-                bits.push((step as u64, signal, bit, own));
-            }
-            _ => {}
         }
-        lits.push(own);
+        let goals =
+            Vec::from_iter(goals.iter().map(|(formula, step)| grid.at(&lines[formula], *step)));
+
+        let uses = grid.gates.uses(goals.iter().copied().chain([in_domain]));
+        let (mut sat, mut lits, mut bits) = (Sparse::default(), Vec::new(), Vec::new());
+        let lit = |lits: &[Lit], wire: Wire| lits[wire.gate()].signed(!wire.is_negated());
+        for (gate, uses) in grid.gates.iter().zip(uses) {
+            let own = if uses == 0 || gate == Gate::True { Lit::TRUE } else { sat.new_var(1) };
+            match gate {
+                Gate::And(a, b) if uses > 0 => {
+                    let (a, b) = (lit(&lits, a), lit(&lits, b));
+                    [&[!own, a][..], &[!own, b], &[own, !a, !b]].iter().for_each(|it| sat.add(it));
+                    sat.account(grid.meter)?;
+                }
+                Gate::Input((Input::Signal(signal, bit), step)) if uses > 0 => {
+                    bits.push((step as u64, signal, bit, own));
+                }
+                _ => {}
+            }
+            lits.push(own);
+        }
+        sat.add(&[lit(&lits, in_domain)]);
+        Ok((Self { formulas, sat, bits }, goals.into_iter().map(|goal| lit(&lits, goal)).collect()))
     }
-    sat.add(&[lit(&lits, in_domain)]);
-    let roots = Vec::from_iter(roots.iter().map(|&root| lit(&lits, root)));
-    let (assume, wishes) = roots.split_at(query.conjuncts.len());
-    let kept =
-        bits.iter().map(|&(step, id, bit, own)| own.signed(aim.level(id, step) >> bit & 1 == 1));
-    let prefer = &Vec::from_iter(wishes.iter().copied().chain(kept));
-    if !sat.solve(Question { assume, prefer, ..Question::default() }, meter)? {
-        let is_blamed = |&at: &usize| assume[at] == Lit::FALSE || sat.core().contains(&assume[at]);
-        return Ok(Hint::Core((0..assume.len()).filter(is_blamed).collect()));
+
+    /// From now on every trace has this.
+    pub fn keep(&mut self, goal: Lit) {
+        self.sat.add(&[goal]);
     }
-    let mut model = Vec::from_iter(sat.model());
-    model.sort_unstable();
-    let mut levels = FxHashMap::default();
-    for (step, signal, bit, own) in bits {
-        let is_set = model.binary_search(&own.var()).is_ok();
-        *levels.entry((step, signal)).or_insert(0) |= u64::from(is_set) << bit;
+
+    /// A trace with `demands`. Where that is easy it has `wishes`, and the values of `aim`.
+    pub fn solve(
+        &mut self,
+        demands: &[Lit],
+        wishes: &[Lit],
+        aim: &Trace,
+        meter: &mut Meter<'_>,
+    ) -> Result<Option<Trace>, Stop> {
+        let kept = self
+            .bits
+            .iter()
+            .map(|&(step, id, bit, own)| own.signed(aim.level(id, step) >> bit & 1 == 1));
+        let prefer = &Vec::from_iter(wishes.iter().copied().chain(kept));
+        if !self.sat.solve(Question { assume: demands, prefer, ..Question::default() }, meter)? {
+            return Ok(None);
+        }
+        let (model, mut levels) = (FxHashSet::from_iter(self.sat.model()), FxHashMap::default());
+        for &(step, signal, bit, own) in &self.bits {
+            *levels.entry((step, signal)).or_insert(0) |=
+                u64::from(model.contains(&own.var())) << bit;
+        }
+        let cells = Vec::from_iter(levels.into_iter().map(|((step, id), level)| (step, id, level)));
+        Ok(Some(overwritten(self.formulas, aim, &cells)))
     }
-    let cells = Vec::from_iter(levels.into_iter().map(|((step, id), level)| (step, id, level)));
-    Ok(Hint::Trace(super::shape::overwritten(query.formulas, aim, &cells)))
 }
 
 /// A subformula's truth, by step. In a lasso, its last turn of the loop repeats for ever.
@@ -91,10 +146,11 @@ impl Grid<'_, '_> {
     /// The lines of the signals and comparisons, and a wire for every level being in its domain.
     fn atoms(
         &mut self,
-        Query { formulas, logic, .. }: Query<'_>,
-        roots: &[Formula],
+        formulas: &Formulas,
+        subformulas: &[Formula],
+        logic: Logic,
     ) -> Result<(FxHashMap<Formula, Line>, Wire), Stop> {
-        let mut atoms = formulas.subformulas(roots);
+        let mut atoms = subformulas.to_vec();
         atoms.retain(|&it| matches!(formulas[it], Node::Signal(_) | Node::Compare(..)));
         let mut lags = FxHashMap::default();
         for term in formulas.subterms(&atoms) {
@@ -258,7 +314,6 @@ mod tests {
     use crate::assurance::values::has_level;
     use crate::evaluate::holds;
     use crate::simulation::after;
-    use crate::simulation::search::metered;
 
     #[test]
     fn with_every_cell_pinned_it_agrees_with_the_evaluator() {

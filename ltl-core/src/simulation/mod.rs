@@ -14,7 +14,7 @@
 //! assert!(matches!(outcome, Outcome::Clash { constraints, .. } if constraints == [0, 1]));
 //! ```
 
-mod bounded;
+pub(crate) mod bounded;
 mod decisive;
 mod representative;
 mod search;

@@ -12,9 +12,8 @@ use crate::assurance::tidy::{approach, tidy};
 use crate::assurance::values::has_level;
 use crate::evaluate::holds;
 use crate::formula::Formula;
-use crate::solver::meter::{self, Meter, Stop};
 use crate::solver::session::Hint;
-use crate::solver::{Limit, Options, Query};
+use crate::solver::{Limit, Query};
 use crate::spec::Spec;
 use crate::trace::Trace;
 
@@ -154,7 +153,7 @@ impl Search {
         if let Some(cut) = cuts.find(|cut| self.fits(members, cut)) {
             return Some(Hint::Trace(cut));
         }
-        let hint = metered(budget.work.min(MAX_SCOUTING), |meter| {
+        let hint = bounded::metered(budget.work.min(MAX_SCOUTING), |meter| {
             let mut blamed = BTreeSet::new();
             for start in shape.loops(*logic) {
                 let aim = shape.cut(formulas, aim, start);
@@ -165,7 +164,7 @@ impl Search {
             }
             Ok(Hint::Core(blamed.into_iter().collect()))
         });
-        hint.filter(|hint| !matches!(hint, Hint::Trace(trace) if !self.fits(members, trace)))
+        hint.ok().filter(|hint| !matches!(hint, Hint::Trace(trace) if !self.fits(members, trace)))
     }
 
     /// Shrinks a scout's `core` and puts it to the portfolio. `Ok` means that the scout was wrong.
@@ -232,14 +231,4 @@ impl Search {
         let kept: Vec<Formula> = given.into_iter().map(|(_, formula)| formula).collect();
         Ok(tidy(&self.prover.formulas, &kept, &witness.trace))
     }
-}
-
-/// The result of `job`, unless it takes more than `work`.
-pub(super) fn metered<T>(
-    work: u64,
-    job: impl FnOnce(&mut Meter<'_>) -> Result<T, Stop>,
-) -> Option<T> {
-    let options = Options::reproducible(work);
-    let budget = meter::Budget::new(&options);
-    job(&mut budget.meter(&|report| budget.spend(report), 1)).ok()
 }
