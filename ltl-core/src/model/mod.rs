@@ -142,6 +142,7 @@ impl<'a, M: Model> Checker<'a, M> {
     }
 
     /// Holds each run that is fair and meets the assumptions of `S` to its requirements.
+    #[must_use = "a check that is not looked at passes whatever it found; use `assert`"]
     pub fn check<S: Specification + Observe<M::State>>(&self) -> Report<M> {
         let report = self.bind::<S>().search(self.wanted).0;
         if crate::locate::is_recording() && !report.counterexamples.is_empty() {

@@ -8,7 +8,6 @@ use super::explore::Graph;
 use crate::monitor::definition::{Clause, Definition};
 
 /// What a check comes to. It prints as the reason why it fails, or as a summary.
-#[must_use = "a check that is not looked at passes whatever it found; use `assert`"]
 pub struct Report<M: Model> {
     /// The spec's name.
     pub spec: &'static str,

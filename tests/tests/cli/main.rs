@@ -9,6 +9,8 @@ mod common;
 mod diff;
 mod discovery;
 mod docs;
+#[cfg(unix)]
+mod examples;
 mod explain;
 mod explore;
 mod formulas;

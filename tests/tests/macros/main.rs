@@ -1,5 +1,6 @@
 //! `ltl!` and `#[monitored]`, as a user's crate meets them.
 
+mod docs;
 mod lock;
 mod models;
 mod monitors;
