@@ -1,5 +1,5 @@
-//! Seeds the faults: lists every one-token change of each program, shuffles them, and writes the
-//! first few as modules of their own. Other than a release build, it writes only a handful.
+//! Seeds the faults: lists every one-token change and every omission of each program, shuffles them,
+//! and writes the first few as modules of their own. Other than a release build, it writes a handful.
 
 use std::fmt::Write;
 use std::path::PathBuf;
@@ -52,6 +52,29 @@ fn faults(line: &str, program: &str) -> Vec<String> {
     all
 }
 
+/// The line without its statement, or without the last operand of its `&&` or `||`.
+fn omissions(line: &str) -> Vec<String> {
+    let code = line.trim_start();
+    let is_statement = code.ends_with(';') && !code.starts_with("let ");
+    let operand = line.rfind(" && ").max(line.rfind(" || ")).filter(|_| !code.starts_with("//"));
+    let end = [" {", ";"].into_iter().find(|end| line.ends_with(end)).unwrap_or_default();
+    let shortened = operand.map(|at| format!("{}{end}", &line[..at]));
+    is_statement.then(String::new).into_iter().chain(shortened).collect()
+}
+
+/// The lines that stand for an omitted statement: those before and after it in its block or, if it
+/// was alone there, the `if` of that block.
+fn neighbours(lines: &[&str], at: usize) -> Vec<usize> {
+    let depth = |at: usize| lines[at].len() - lines[at].trim_start().len();
+    let is_inside = |&other: &usize| depth(other) >= depth(at);
+    let is_sibling =
+        |&other: &usize| depth(other) == depth(at) && !lines[other].trim_start().starts_with('}');
+    let before = (0..at).rev().take_while(is_inside).find(is_sibling);
+    let after = (at + 1..lines.len()).take_while(is_inside).find(is_sibling);
+    let above = (0..at).rev().find(|other| !is_inside(other) && lines[*other].contains("if "));
+    before.or(above.filter(|_| after.is_none())).into_iter().chain(after).collect()
+}
+
 fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let words = text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != ':');
     words.map(move |word| (word.as_ptr().addr() - text.as_ptr().addr(), word))
@@ -60,16 +83,17 @@ fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
 fn main() {
     println!("cargo::rerun-if-changed=programs");
     let out = PathBuf::from(env::var_os("OUT_DIR").unwrap());
-    let count = if env::var("PROFILE").unwrap() == "release" { 30 } else { 2 };
+    let count = if env::var("PROFILE").unwrap() == "release" { 40 } else { 2 };
+    let spent = fs::read_to_string("programs/spent.txt").unwrap();
     for name in ["advisory", "lift", "window"] {
         let program = fs::read_to_string(format!("programs/{name}.rs")).unwrap();
         let lines = Vec::from_iter(program.lines());
-        let seeded = lines
-            .iter()
-            .enumerate()
-            .flat_map(|(at, line)| faults(line, &program).into_iter().map(move |it| (at, it)));
-        let mut seeded = Vec::from_iter(seeded);
-        fastrand::Rng::with_seed(1).shuffle(&mut seeded);
+        let seeded = lines.iter().enumerate().flat_map(|(at, line)| {
+            faults(line, &program).into_iter().chain(omissions(line)).map(move |it| (at, it))
+        });
+        let mut seeded =
+            Vec::from_iter(seeded.filter(|it| !spent.lines().any(|line| line == it.1.trim())));
+        fastrand::Rng::with_seed(2).shuffle(&mut seeded);
         // The first version is the program itself.
         seeded.insert(0, (1, String::new()));
         let (mut modules, mut list) = (String::new(), String::new());
@@ -82,7 +106,12 @@ fn main() {
             (version[0], version[*at]) = (&head, faulty);
             fs::write(out.join(format!("{name}{number}.rs")), version.join("\n") + "\n}").unwrap();
             writeln!(modules, "include!(\"{name}{number}.rs\");").unwrap();
-            write!(list, "({}, {:?}, Program(v{number}::step)),", at + 1, faulty.trim()).unwrap();
+            let (places, text) = match faulty.trim() {
+                "" if number > 0 => (neighbours(&lines, *at), format!("// {}", lines[*at].trim())),
+                text => (vec![*at], text.to_owned()),
+            };
+            let places = Vec::from_iter(places.iter().map(|at| at + 1));
+            write!(list, "(&{places:?}, {text:?}, Program(v{number}::step)),").unwrap();
         }
         let index =
             format!("{modules} pub const VERSIONS: &[crate::Version<Program>] = &[{list}];");

@@ -13,18 +13,19 @@ use ltl_core::model::Model;
 use ltl_core::monitor::{Observe, Specification};
 
 const COUNTEREXAMPLES: usize = if cfg!(test) { 3 } else { 32 };
-const FAULTS_EACH: usize = 18;
+const FAULTS_EACH: usize = 24;
 
-/// The number of the faulty line, its text, and the program with it.
-type Version<Program> = (u32, &'static str, Program);
+/// The faulty line's number, or those around an omitted one; its text; and the program with it.
+type Version<Program> = (&'static [u32], &'static str, Program);
 
 /// Whether the fault is held out, and its ranks: plain and narrowed, with many counterexamples and
 /// then with one; and narrowed with many by the other two metrics.
 type Ranks = (bool, [f64; 6]);
 
 /// A line that no run touches comes after all those that some run does.
-fn rank(suspects: &[Suspect<Line>], line: u32) -> f64 {
-    suspects.iter().find(|it| it.place.1 == line).map_or(suspects.len() as f64 + 1.0, |it| it.rank)
+fn rank(suspects: &[Suspect<Line>], lines: &[u32]) -> f64 {
+    let first = suspects.iter().find(|it| lines.contains(&it.place.1));
+    first.map_or(suspects.len() as f64 + 1.0, |it| it.rank)
 }
 
 fn study<S: Specification + Observe<M::State>, M: Model>(
@@ -40,7 +41,7 @@ fn study<S: Specification + Observe<M::State>, M: Model>(
     let faults =
         caught.take(FAULTS_EACH).enumerate().map(|(number, fault)| (number % 3 == 2, fault));
     let ranks = faults.filter(|fault| with_held_out || !fault.0).map(
-        |(is_held_out, (line, text, model))| {
+        |(is_held_out, (lines, text, model))| {
             let [many, one] = [COUNTEREXAMPLES, 1].map(|count| checker(model).spectrum::<S>(count));
             let ranks = [
                 many.plain_lines(Metric::Ochiai),
@@ -50,8 +51,9 @@ fn study<S: Specification + Observe<M::State>, M: Model>(
                 many.lines(Metric::Tarantula),
                 many.lines(Metric::Ewsr),
             ]
-            .map(|suspects| rank(&suspects, *line));
+            .map(|suspects| rank(&suspects, lines));
             let (mark, text) = (if is_held_out { " *" } else { "" }, text.replace('|', "\\|"));
+            let line = Vec::from_iter(lines.iter().map(u32::to_string)).join(", ");
             println!(
                 "| {name}:{line}{mark} | `{text}` | {} |",
                 ranks.map(|it| it.to_string()).join(" | ")
