@@ -1,27 +1,28 @@
-//! Breadth-first search of a model's states, a slice of a level at a time.
+//! Breadth-first search of a model's states, a stretch of the queue at a time.
 //!
-//! A round has two phases, and neither needs a lock. First each worker expands the next states of
-//! its shards while the store is only read, and posts the successors that it does not find there.
-//! Then each shard takes in its post, in the order of the senders.
+//! In a round, each worker expands its part of the stretch while the store is only read, and keeps
+//! the successors that it finds neither there nor among its own. Those are then added in the workers'
+//! order, so states get the numbers that one thread would give them, and nothing needs a lock.
 
 use std::hint::black_box;
+use std::ops::Range;
 use std::sync::Mutex;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::goals::{Goal, Purpose};
-use super::store::{self, Id, NONE, SHARDS, Shard};
+use super::store::{self, Id, Index, NONE, Store};
 use super::{Job, Model, NO_TASK, Reader, Tasks};
 use crate::monitor::reading::Misreading;
 
-/// How many states of a shard one round expands.
-const SLICE: usize = 192;
-/// A round of fewer states is not worth waking threads for.
-const WORTH_SHARING: usize = 256;
+/// How many states one round expands. Threads sleep between rounds, and a kernel may wake two on one
+/// core and take some milliseconds to part them.
+const STRETCH: usize = 32_768;
+/// Fewer states are not worth waking a thread for.
+const WORTH_SHARING: usize = 128;
 /// How many successors are looked up together.
 const BATCH: usize = 48;
-const WORKERS: usize = 8;
 
 #[derive(Clone, Copy)]
 pub struct Edge {
@@ -29,15 +30,11 @@ pub struct Edge {
     pub tasks: Tasks,
 }
 
-/// What is kept of the expanded states of one shard, if some goal needs a graph.
+/// What is kept of the expanded states, if some goal needs a graph.
 #[derive(Default)]
-#[repr(align(128))]
 struct Expanded {
-    count: usize,
-    /// How many states it had when the level began.
-    level_end: usize,
-    /// By place: what the spec sees of the state, whether it is a dead end, and where its edges end.
-    states: Vec<(u32, bool, u32)>,
+    /// What the spec sees of each state, whether it is a dead end, and where its edges end.
+    states: Vec<(u32, bool, usize)>,
     edges: Vec<Edge>,
 }
 
@@ -45,12 +42,9 @@ struct Successor<State> {
     state: State,
     hash: u64,
     parent: Id,
-    /// Its place among the edges of the parent's shard.
+    /// Its place among its worker's edges.
     edge: u32,
 }
-
-/// A shard, and what each worker has posted to it.
-type Inbox<'a, State> = (&'a mut Shard<State>, Vec<&'a mut Vec<Successor<State>>>);
 
 /// A state that ends a search.
 #[derive(Clone, Copy)]
@@ -63,8 +57,10 @@ pub enum Sighting {
 
 #[repr(align(128))]
 struct Worker<State> {
-    /// By shard.
-    post: Vec<Vec<Successor<State>>>,
+    /// The round's new states. Until they are added, its edges number them on from the store's.
+    found: Vec<Successor<State>>,
+    index: Index,
+    expanded: Expanded,
     views: FxHashMap<Box<[u64]>, u32>,
     sightings: Vec<(Sighting, Id)>,
     transitions: u64,
@@ -80,8 +76,10 @@ pub struct Views {
 
 /// The part of a model that has been explored.
 pub struct Graph<State> {
-    shards: Vec<Shard<State>>,
-    expanded: Vec<Expanded>,
+    store: Store<State>,
+    /// The states before this one have been expanded.
+    next: usize,
+    expanded: Expanded,
     workers: Vec<Worker<State>>,
     pub views: Mutex<Views>,
     pub initial: Vec<Id>,
@@ -90,38 +88,35 @@ pub struct Graph<State> {
 
 impl<State: Eq + std::hash::Hash + Send + Sync> Graph<State> {
     pub fn new(initial: Vec<State>, has_edges: bool) -> Self {
-        let mut shards = Vec::from_iter((0..SHARDS).map(|_| Shard::new()));
-        let mut initial = Vec::from_iter(initial.into_iter().map(|state| {
+        let mut store = Store::new();
+        for state in initial {
             let hash = store::hash(&state);
-            store::id(store::shard_of(hash), shards[store::shard_of(hash)].add(state, hash, NONE))
-        }));
-        initial.dedup();
+            store.add(state, hash, NONE);
+        }
+        store.settle(false);
+        let initial = Vec::from_iter(0..store.states.len() as Id);
         let worker = |_| Worker {
-            post: Vec::from_iter((0..SHARDS).map(|_| Vec::new())),
+            found: Vec::new(),
+            index: Index::default(),
+            expanded: Expanded::default(),
             views: FxHashMap::default(),
             sightings: Vec::new(),
             transitions: 0,
             dead_ends: 0,
         };
-        let expanded = Vec::from_iter((0..SHARDS).map(|_| Expanded::default()));
-        let workers = Vec::from_iter(
-            (0..WORKERS.max(rayon::current_num_threads().next_power_of_two()).min(SHARDS))
-                .map(worker),
-        );
-        Self { shards, expanded, workers, views: Mutex::default(), initial, has_edges }
+        let workers = Vec::from_iter((0..rayon::current_num_threads()).map(worker));
+        let (expanded, views) = Default::default();
+        Self { store, next: 0, expanded, workers, views, initial, has_edges }
     }
 
     pub fn state(&self, id: Id) -> &State {
-        let (shard, place) = store::split(id);
-        &self.shards[shard].states[place]
+        &self.store.states[id as usize]
     }
 
     /// A shortest path from an initial state.
     pub fn path_to(&self, id: Id) -> Vec<Id> {
-        let parent = |&id: &Id| Some(self.shards[store::split(id).0].parents[store::split(id).1]);
-        let mut path = Vec::from_iter(std::iter::successors(Some(id), |id| {
-            parent(id).filter(|&it| it != NONE)
-        }));
+        let parent = |&id: &Id| Some(self.store.parents[id as usize]).filter(|&it| it != NONE);
+        let mut path = Vec::from_iter(std::iter::successors(Some(id), parent));
         path.reverse();
         path
     }
@@ -130,26 +125,20 @@ impl<State: Eq + std::hash::Hash + Send + Sync> Graph<State> {
     /// dead end leads back to it.
     #[inline]
     pub fn expansion(&self, id: Id) -> Option<(u32, bool, &[Edge])> {
-        let (shard, place) = store::split(id);
-        let Expanded { states, edges, .. } = &self.expanded[shard];
-        let &(view, is_dead_end, end) = states.get(place)?;
-        let start = place.checked_sub(1).map_or(0, |before| states[before].2);
-        Some((view, is_dead_end, &edges[start as usize..end as usize]))
+        let Expanded { states, edges } = &self.expanded;
+        let &(view, is_dead_end, end) = states.get(id as usize)?;
+        let start = id.checked_sub(1).map_or(0, |before| states[before as usize].2);
+        Some((view, is_dead_end, &edges[start..end]))
     }
 
-    /// The expanded states.
-    pub fn ids(&self) -> impl Iterator<Item = Id> {
-        let counts = self.expanded.iter().map(|shard| shard.count).enumerate();
-        counts.flat_map(|(shard, count)| (0..count).map(move |place| store::id(shard, place)))
+    /// The expanded states, the nearest first.
+    pub fn ids(&self) -> Range<Id> {
+        0..self.next as Id
     }
 
     /// Every [`Id`] is less.
-    pub fn id_bound(&self) -> usize {
-        SHARDS * self.shards.iter().map(|shard| shard.states.len()).max().unwrap_or(0)
-    }
-
     pub fn states(&self) -> u64 {
-        self.shards.iter().map(|shard| shard.states.len() as u64).sum()
+        self.store.states.len() as u64
     }
 
     pub fn transitions(&self) -> u64 {
@@ -161,13 +150,10 @@ impl<State: Eq + std::hash::Hash + Send + Sync> Graph<State> {
     }
 
     pub fn bytes(&self) -> usize {
-        let kept =
-            self.expanded.iter().map(|it| size_of_val(&it.states[..]) + size_of_val(&it.edges[..]));
-        let views = self.workers.iter().map(|worker| {
-            worker.views.len()
-                * worker.views.keys().next().map_or(0, |view| 3 * (48 + 8 * view.len()))
-        });
-        self.shards.iter().map(Shard::bytes).chain(kept).chain(views).sum()
+        let kept = size_of_val(&self.expanded.states[..]) + size_of_val(&self.expanded.edges[..]);
+        let views = &self.views.lock().unwrap_or_else(|it| it.into_inner()).all;
+        let each = views.first().map_or(0, |view| 4 * (48 + size_of_val(&view[..])));
+        self.store.bytes() + kept + views.len() * each
     }
 
     /// Expands some more states, testing them for the `open` goals. Gives how many, and adds what
@@ -178,111 +164,83 @@ impl<State: Eq + std::hash::Hash + Send + Sync> Graph<State> {
         open: &[(usize, &Goal)],
         sightings: &mut Vec<(Sighting, Id)>,
     ) -> usize {
-        if self.expanded.iter().all(|shard| shard.count == shard.level_end) {
-            self.expanded
-                .iter_mut()
-                .zip(&self.shards)
-                .for_each(|(it, shard)| it.level_end = shard.states.len());
-        }
-        let count = self.expanded.iter().map(|it| SLICE.min(it.level_end - it.count)).sum();
-        let (is_shared, share) = (count >= WORTH_SHARING, SHARDS / self.workers.len());
-        let Self { shards, expanded, workers, views, has_edges, .. } = self;
+        let Self { store, next, expanded, workers, views, has_edges, .. } = self;
+        let (start, settled) = (*next, store.states.len());
+        *next = settled.min(start + STRETCH);
+        let share = (*next - start).div_ceil(workers.len()).max(WORTH_SHARING);
+        let workers = &mut workers[..(*next - start).div_ceil(share)];
+        let round = Round { job, open, store, views, has_edges: *has_edges };
+        workers.par_iter_mut().enumerate().for_each(|(number, worker)| {
+            let first = start + number * share;
+            round.expand(worker, first..(first + share).min(*next));
+        });
 
-        let round = Round { job, open, shards, views, has_edges: *has_edges };
-        let expand = |(number, (worker, own)): (usize, (&mut Worker<State>, &mut [Expanded]))| {
-            round.expand(worker, own, number * share);
-        };
-        if is_shared {
-            workers.par_iter_mut().zip(expanded.par_chunks_mut(share)).enumerate().for_each(expand);
-        } else {
-            workers.iter_mut().zip(expanded.chunks_mut(share)).enumerate().for_each(expand);
-        }
-
-        let mut inboxes = Vec::from_iter(shards.iter_mut().map(|shard| (shard, Vec::new())));
+        let mut ids = Vec::new();
         for worker in workers.iter_mut() {
             sightings.append(&mut worker.sightings);
-            let posts =
-                inboxes.iter_mut().zip(&mut worker.post).filter(|(_, post)| !post.is_empty());
-            posts.for_each(|((_, inbox), post)| inbox.push(post));
+            ids.clear();
+            ids.extend(worker.found.drain(..).map(|it| store.add(it.state, it.hash, it.parent)));
+            let Expanded { states, edges } = &mut worker.expanded;
+            let before = expanded.edges.len();
+            expanded.states.extend(states.drain(..).map(|it| (it.0, it.1, before + it.2)));
+            expanded.edges.extend(edges.drain(..).map(|edge| {
+                let to = (edge.to as usize).checked_sub(settled).map_or(edge.to, |new| ids[new]);
+                Edge { to, ..edge }
+            }));
         }
-        let take_in = |(number, (shard, inbox)): (usize, Inbox<'_, State>)| {
-            let mut targets = Vec::new();
-            for post in inbox {
-                black_box(post.iter().fold(0, |sum, it| sum ^ shard.warm(it.hash)));
-                for Successor { state, hash, parent, edge } in post.drain(..) {
-                    let to = store::id(number, shard.add(state, hash, parent));
-                    targets.extend(has_edges.then_some((parent, edge, to)));
-                }
-            }
-            targets
-        };
-        let targets: Vec<_> = match is_shared {
-            true => inboxes.into_par_iter().enumerate().map(take_in).collect(),
-            false => inboxes.into_iter().enumerate().map(take_in).collect(),
-        };
-        for (parent, edge, to) in targets.into_iter().flatten() {
-            expanded[store::split(parent).0].edges[edge as usize].to = to;
-        }
-        count
+        store.settle(workers.len() > 1);
+        *next - start
     }
 }
 
-/// What the workers of the first phase share.
+/// What the workers share.
 struct Round<'a, M: Model, R> {
     job: &'a Job<'a, M, R>,
     open: &'a [(usize, &'a Goal)],
-    shards: &'a [Shard<M::State>],
+    store: &'a Store<M::State>,
     views: &'a Mutex<Views>,
     has_edges: bool,
 }
 
 impl<M: Model, R: Reader<M::State>> Round<'_, M, R> {
-    fn expand(&self, worker: &mut Worker<M::State>, own: &mut [Expanded], first: usize) {
+    fn expand(&self, worker: &mut Worker<M::State>, ids: Range<usize>) {
         let (checker, definition) = (self.job.checker, self.job.definition);
         let (mut actions, mut batch) = (Vec::new(), Vec::new());
-        let mut words = Vec::new();
-        for (shard, expanded) in (first..).zip(own).filter(|(_, it)| it.count < it.level_end) {
-            words.resize(definition.signals.len() + definition.letters, 0);
-            let (levels, letters) = words.split_at_mut(definition.signals.len());
-            let places = expanded.count..expanded.level_end.min(expanded.count + SLICE);
-            expanded.count = places.end;
-            for place in places {
-                let (id, state) = (store::id(shard, place), &self.shards[shard].states[place]);
-                let (goes_on, before) =
-                    (self.inspect(worker, id, state, levels, letters), batch.len());
-                if goes_on {
-                    checker.model.actions(state, &mut actions);
-                }
-                for action in actions.drain(..) {
-                    let Some(state) = checker.model.next_state(state, &action) else { continue };
-                    let (hash, edge) = (store::hash(&state), expanded.edges.len() as u32);
-                    batch.push(Successor { state, hash, parent: id, edge });
-                    if self.has_edges {
-                        expanded.edges.push(Edge { to: NONE, tasks: checker.tasks(&action) });
-                    }
-                }
-                let is_dead_end = goes_on && batch.len() == before;
-                if is_dead_end {
-                    worker.dead_ends += 1;
-                    worker
-                        .sightings
-                        .extend(checker.forbids_dead_ends.then_some((Sighting::DeadEnd, id)));
-                    expanded
-                        .edges
-                        .extend(self.has_edges.then_some(Edge { to: id, tasks: [NO_TASK; 2] }));
-                }
+        let mut words = vec![0; definition.signals.len() + definition.letters];
+        let (levels, letters) = words.split_at_mut(definition.signals.len());
+        for (id, state) in (ids.start as Id..).zip(&self.store.states[ids]) {
+            let (goes_on, before) = (self.inspect(worker, id, state, levels, letters), batch.len());
+            if goes_on {
+                checker.model.actions(state, &mut actions);
+            }
+            let edges = &mut worker.expanded.edges;
+            for action in actions.drain(..) {
+                let Some(state) = checker.model.next_state(state, &action) else { continue };
+                let (hash, edge) = (store::hash(&state), edges.len() as u32);
+                batch.push(Successor { state, hash, parent: id, edge });
                 if self.has_edges {
-                    let view =
-                        self.view(worker, if definition.memory == 0 { letters } else { levels });
-                    expanded.states.push((view, is_dead_end, expanded.edges.len() as u32));
-                }
-                // An allocator is quickest to reuse what was freed a moment ago.
-                if batch.len() >= BATCH || std::mem::needs_drop::<M::State>() {
-                    self.look_up(worker, &mut batch, expanded);
+                    edges.push(Edge { to: NONE, tasks: checker.tasks(&action) });
                 }
             }
-            self.look_up(worker, &mut batch, expanded);
+            let is_dead_end = goes_on && batch.len() == before;
+            if is_dead_end {
+                edges.extend(self.has_edges.then_some(Edge { to: id, tasks: [NO_TASK; 2] }));
+                worker.dead_ends += 1;
+                worker
+                    .sightings
+                    .extend(checker.forbids_dead_ends.then_some((Sighting::DeadEnd, id)));
+            }
+            if self.has_edges {
+                let view = self.view(worker, if definition.memory == 0 { letters } else { levels });
+                worker.expanded.states.push((view, is_dead_end, worker.expanded.edges.len()));
+            }
+            // An allocator is quickest to reuse what was freed a moment ago.
+            if batch.len() >= BATCH || std::mem::needs_drop::<M::State>() {
+                self.look_up(worker, &mut batch);
+            }
         }
+        self.look_up(worker, &mut batch);
+        worker.index.clear();
     }
 
     /// Reads the state. Says whether to go on from it, which after a failure would only repeat that.
@@ -329,26 +287,23 @@ impl<M: Model, R: Reader<M::State>> Round<'_, M, R> {
     }
 
     #[inline]
-    fn look_up(
-        &self,
-        worker: &mut Worker<M::State>,
-        batch: &mut Vec<Successor<M::State>>,
-        expanded: &mut Expanded,
-    ) {
+    fn look_up(&self, worker: &mut Worker<M::State>, batch: &mut Vec<Successor<M::State>>) {
         worker.transitions += batch.len() as u64;
-        black_box(
-            batch
-                .iter()
-                .fold(0, |sum, it| sum ^ self.shards[store::shard_of(it.hash)].warm(it.hash)),
-        );
+        let (Worker { found, index, expanded, .. }, store) = (worker, self.store);
+        black_box(batch.iter().fold(0, |sum, it| sum ^ store.warm(it.hash)));
         for successor in batch.drain(..) {
-            let shard = store::shard_of(successor.hash);
-            match self.shards[shard].find(&successor.state, successor.hash) {
-                Ok(place) if self.has_edges => {
-                    expanded.edges[successor.edge as usize].to = store::id(shard, place)
-                }
-                Ok(_) => {}
-                Err(_) => worker.post[shard].push(successor),
+            let (hash, edge) = (successor.hash, successor.edge as usize);
+            let to = store.find(&successor.state, hash).unwrap_or_else(|| {
+                let own = index.find(hash, |at| found[at].state == successor.state);
+                let own = own.unwrap_or_else(|| {
+                    index.insert(hash, found.len() as Id);
+                    found.push(successor);
+                    found.len() as Id - 1
+                });
+                store.states.len() as Id + own
+            });
+            if self.has_edges {
+                expanded.edges[edge].to = to;
             }
         }
     }

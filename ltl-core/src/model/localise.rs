@@ -29,8 +29,7 @@ impl<M: Model, R: Reader<M::State>> Job<'_, M, R> {
                 critical: Some(critical),
             });
         }
-        let mut ends = Vec::from_iter(graph.ids());
-        ends.sort_unstable();
+        let ends = Vec::from_iter(graph.ids());
         for &end in spread(&ends, PASSING_RUNS) {
             let states =
                 Vec::from_iter(graph.path_to(end).into_iter().map(|id| graph.state(id).clone()));

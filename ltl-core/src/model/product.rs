@@ -59,7 +59,7 @@ impl Product {
         wanted: usize,
         budget: &Budget,
     ) -> Result<Self, Limit> {
-        let (mut product, bound, mut next) = (Self::default(), graph.id_bound(), 0);
+        let (mut product, bound, mut next) = (Self::default(), graph.states() as usize, 0);
         let mut sets = FxHashMap::default();
         graph.initial.iter().for_each(|&state| _ = product.node(state, 0, NONE, bound));
         while let Some(&Node { state, automaton: from, .. }) = product.nodes.get(next) {
