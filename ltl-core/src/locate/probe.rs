@@ -9,7 +9,7 @@ use std::sync::Once;
 /// A changed run that visits this many sites is taken to be endless.
 const FUEL: usize = 1 << 20;
 /// How many other values a number is given.
-const NUMBER_WAYS: u8 = 8;
+const NUMBER_WAYS: u8 = 9;
 
 /// A condition, a value or a statement.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -145,6 +145,7 @@ pub fn value<T>(site: Site, mut value: T) -> T {
                     Some(4) => 0,
                     Some(5) => *number / 2,
                     Some(6) => number.saturating_mul(2),
+                    Some(7) => number.checked_neg().unwrap_or(*number),
                     Some(_) => number.saturating_add(100).saturating_mul(2),
                 };
                 return value;

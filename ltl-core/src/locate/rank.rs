@@ -48,7 +48,7 @@ pub struct Suspect<P> {
     pub place: P,
     /// From 1. Ties share their middle position.
     pub rank: f64,
-    /// By the metric.
+    /// By the metric, and for narrowed runs as [`rank`] says.
     pub score: f64,
     /// How many failing runs count against it.
     pub failing: usize,
@@ -56,58 +56,91 @@ pub struct Suspect<P> {
     pub passing: usize,
 }
 
+/// How much it counts that failing runs only pass through an element, as they do where code is missing.
+const PASSED_THROUGH: f64 = 0.8;
+const SCALE: f64 = 1e12;
+
 /// The places of the elements, each as suspect as its most suspect element.
 ///
-/// One fault should explain many failures, so narrowed runs are narrowed further together: each keeps
-/// only those of its places that explain about as many as its best does. The scores of the runs as
-/// narrowed alone, and then as not narrowed, break ties.
+/// Where failing runs are narrowed, an element has two scores: by the runs in which it is critical, and a
+/// lesser one by all that touch it. One fault should explain many failures, so each is scaled by its share
+/// of the failing runs. The greater counts, and the two as they were break ties.
 pub fn rank<E: Ord, P: Ord + Clone>(
     runs: &[Run<E>],
     metric: Metric,
     place: impl Fn(&E) -> P,
 ) -> Vec<Suspect<P>> {
-    let mut explained = BTreeMap::<P, usize>::new();
-    for critical in runs.iter().filter(|run| run.has_failed).filter_map(|run| run.critical.as_ref())
-    {
-        let places = BTreeSet::from_iter(critical.iter().map(&place));
-        places.into_iter().for_each(|place| *explained.entry(place).or_default() += 1);
-    }
-    let explains = |element: &E| explained.get(&place(element)).copied().unwrap_or(0);
-    // By element: narrowed together, alone or not at all, and then passing or failing.
-    let (mut counts, mut totals) = (BTreeMap::<&E, [[usize; 2]; 3]>::new(), [0; 2]);
+    // By element: narrowed or not, and then passing or failing.
+    let (mut counts, mut totals) = (BTreeMap::<&E, [[usize; 2]; 2]>::new(), [0; 2]);
     for run in runs {
         let verdict = usize::from(run.has_failed);
         totals[verdict] += 1;
-        let most = run.critical.iter().flatten().filter(|_| run.has_failed).map(explains).max();
         for element in &run.touched {
             let is_critical = run.critical.as_ref().is_none_or(|all| all.contains(element));
-            let is_best = is_critical && most.is_none_or(|most| 10 * explains(element) >= 9 * most);
-            let kinds =
-                counts.entry(element).or_default().iter_mut().zip([is_best, is_critical, true]);
-            kinds.for_each(|(count, is_in)| count[verdict] += usize::from(is_in));
+            let [narrowed, touched] = counts.entry(element).or_default();
+            narrowed[verdict] += usize::from(is_critical);
+            touched[verdict] += 1;
         }
     }
-    let score = |[ep, ef]: [usize; 2]| {
+    let plain = |[ep, ef]: [usize; 2]| {
         metric.score(ef as f64, ep as f64, (totals[1] - ef) as f64, (totals[0] - ep) as f64)
     };
-    let mut best = BTreeMap::<P, ([u64; 3], [[usize; 2]; 3])>::new();
-    for (element, counts) in counts {
+    let is_narrowed = runs.iter().any(|run| run.has_failed && run.critical.is_some());
+    let share = |[_, ef]: [usize; 2]| if is_narrowed { ef as f64 / totals[1] as f64 } else { 1.0 };
+    let mut best = BTreeMap::<P, ([u64; 3], [usize; 2])>::new();
+    for (element, [narrowed, touched]) in counts {
+        let [first, second] = [narrowed, touched].map(|counts| plain(counts) * share(counts));
+        let second = PASSED_THROUGH * second;
         // Rounded, so that scores that are equal on paper tie.
-        let key = counts.map(|counts| (score(counts) * 1e12).round() as u64);
-        let known = best.entry(place(element)).or_insert((key, counts));
-        *known = (*known).max((key, counts));
+        let key = [first.max(second), plain(narrowed), plain(touched)];
+        let key = key.map(|score| (score * SCALE).round() as u64);
+        let entry = (key, if first >= second { narrowed } else { touched });
+        let known = best.entry(place(element)).or_insert(entry);
+        *known = entry.max(*known);
     }
     let (mut places, mut suspects) = (Vec::from_iter(best), Vec::new());
     places.sort_by_key(|&(_, (key, _))| std::cmp::Reverse(key));
     for tied in places.chunk_by(|one, other| one.1.0 == other.1.0) {
         let rank = suspects.len() as f64 + (tied.len() + 1) as f64 / 2.0;
-        suspects.extend(tied.iter().map(|(place, (_, counts))| Suspect {
+        suspects.extend(tied.iter().map(|(place, (key, [passing, failing]))| Suspect {
             place: place.clone(),
             rank,
-            score: score(counts[0]),
-            failing: counts[1][1],
-            passing: counts[1][0],
+            score: key[0] as f64 / SCALE,
+            failing: *failing,
+            passing: *passing,
         }));
     }
     suspects
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn order(runs: &[(bool, &str, Option<&str>)]) -> String {
+        let runs = Vec::from_iter(runs.iter().map(|&(has_failed, touched, critical)| Run {
+            has_failed,
+            touched: touched.chars().collect(),
+            critical: critical.map(|it| it.chars().collect()),
+        }));
+        rank(&runs, Metric::Ochiai, |&it| it).iter().map(|suspect| suspect.place).collect()
+    }
+
+    #[test]
+    fn a_critical_element_outranks_one_that_is_touched_as_often() {
+        assert_eq!(order(&[(true, "ab", Some("b")), (false, "c", None)]), "bac");
+    }
+
+    #[test]
+    fn a_branch_that_only_failing_runs_take_is_suspect_though_no_change_to_it_helps() {
+        let passing = (false, "a", None);
+        assert_eq!(order(&[(true, "ab", Some("a")), passing, passing]), "ba");
+    }
+
+    #[test]
+    fn explaining_every_failure_outranks_explaining_half_of_them_well() {
+        let [both, one] = ["ab", "b"].map(|it| (true, it, Some(it)));
+        let passing = (false, "b", None);
+        assert_eq!(order(&[both, one, passing, passing, passing]), "ba");
+    }
 }

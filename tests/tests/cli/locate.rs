@@ -151,9 +151,9 @@ impl ltl_core::model::Model for Tank {
         all.contains(&json!(["src/lib.rs", 14, "self.is_pumping = self.level <= 4;"])),
         "{run:?}"
     );
-    // Line 8 runs too, and mostly the failing runs find it true, but it changes nothing.
+    // Line 8 runs too, and mostly the failing runs find it true, but it changes nothing, so it comes last.
     let mut lines = Vec::from_iter(all.iter().filter_map(|suspect| suspect[1].as_u64()));
-    lines.sort_unstable();
-    assert_eq!(lines, [9, 11, 12, 14]);
+    lines[..4].sort_unstable();
+    assert_eq!(lines[..5], [9, 11, 12, 14, 8]);
     assert!(run.messages("summary")[0]["passing"].as_u64() > Some(3), "the checker's runs count");
 }
