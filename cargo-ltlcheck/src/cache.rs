@@ -1,7 +1,7 @@
 //! Results of earlier runs, under `target/ltlcheck/`.
 //!
 //! An entry starts with a hash of all that the result depends on, this program's own bytes included,
-//! and of the rest of the entry. So one that is stale, damaged or half written is simply not found.
+//! and of the rest of the entry. So one that is stale or damaged is simply not found.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -10,6 +10,8 @@ use ltl_core::assurance::Settings;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
+
+use crate::files;
 
 const TAG: &str = "Signature: 8a477f597d28d172789f06886806bc55\n# The cache of ltlcheck.\n";
 
@@ -59,7 +61,7 @@ impl Entry<'_> {
     pub fn write(&self, value: &impl Serialize) {
         let Ok(body) = serde_json::to_string(value) else { return };
         let _ = prepare(&self.cache.directory)
-            .and_then(|()| fs::write(&self.path, format!("{}\n{body}", self.seal(&body))));
+            .and_then(|()| files::overwrite(&self.path, &format!("{}\n{body}", self.seal(&body))));
     }
 
     fn seal(&self, body: &str) -> String {
@@ -70,10 +72,10 @@ impl Entry<'_> {
 }
 
 fn prepare(directory: &Path) -> std::io::Result<()> {
-    if !directory.exists() {
-        fs::create_dir_all(directory)?;
-        fs::write(directory.join("CACHEDIR.TAG"), TAG)?;
-        fs::write(directory.join(".gitignore"), "*\n")?;
+    for (name, text) in [("CACHEDIR.TAG", TAG), (".gitignore", "*\n")] {
+        if !directory.join(name).exists() {
+            files::overwrite(&directory.join(name), text)?;
+        }
     }
     Ok(())
 }

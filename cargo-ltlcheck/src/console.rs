@@ -58,6 +58,11 @@ impl Console {
         self.format == Format::Json
     }
 
+    /// Whether standard output takes no more.
+    pub fn is_unread(&self) -> bool {
+        self.stdout_failed
+    }
+
     /// Makes the exit status at least `status`.
     pub fn raise(&mut self, status: Status) {
         self.status = self.status.max(status);

@@ -1,7 +1,6 @@
 //! `init`: writes a first spec.
 
-use std::fs::{self, File};
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use ltl_core::assurance::Settings;
@@ -9,7 +8,7 @@ use serde_json::json;
 
 use crate::console::Console;
 use crate::diagnostic::Diagnostic;
-use crate::source;
+use crate::{files, source};
 
 const FIRST_SPEC: &str = include_str!("first.toml");
 
@@ -34,15 +33,12 @@ pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
     let directory = beside.unwrap_or(PathBuf::from("specs"));
     let path = directory.join(format!("{}.toml", args.name));
     let shown = source::display(&path);
-    let file = fs::create_dir_all(&directory).and_then(|()| File::create_new(&path));
-    file.and_then(|mut file| file.write_all(FIRST_SPEC.as_bytes())).map_err(|error| match error
-        .kind()
-    {
+    files::create(&path, FIRST_SPEC).map_err(|error| match error.kind() {
         ErrorKind::AlreadyExists if directory.is_dir() => {
             Diagnostic::bad_input(format!("`{shown}` already exists"))
                 .help("give another name, as in `cargo ltlcheck init second`".to_owned())
         }
-        _ => Diagnostic::bad_input(format!("cannot write `{shown}`: {error}")),
+        _ => files::cannot_write(&path, &error),
     })?;
     let text = format!("{shown}; now run `cargo ltlcheck`");
     console.summary("Wrote", &text, || json!({"reason": "wrote", "file": shown}));

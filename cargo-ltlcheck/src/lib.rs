@@ -21,6 +21,7 @@ mod generate;
 mod git;
 mod init;
 mod inquiry;
+mod lines;
 mod load;
 mod locate;
 mod logs;

@@ -70,6 +70,12 @@ pub fn display(path: &Path) -> String {
     below.filter(|rest| !rest.as_os_str().is_empty()).unwrap_or(path).display().to_string()
 }
 
+/// In any case.
+pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension()
+        .is_some_and(|own| extensions.iter().any(|&extension| own.eq_ignore_ascii_case(extension)))
+}
+
 pub fn cannot_read(name: &str, cause: impl std::fmt::Display) -> Diagnostic {
     Diagnostic::bad_input(format!("cannot read `{name}`: {cause}"))
 }

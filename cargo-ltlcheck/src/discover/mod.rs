@@ -15,6 +15,7 @@ use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use crate::diagnostic::Diagnostic;
+use crate::source::has_extension;
 use crate::source::{self, Source};
 pub use outline::{Call, Context};
 use outline::{Module, Outline};
@@ -286,11 +287,6 @@ fn macro_name() -> BTreeSet<String> {
 
 fn is_hidden(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
-}
-
-fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    path.extension()
-        .is_some_and(|own| extensions.iter().any(|&extension| own.eq_ignore_ascii_case(extension)))
 }
 
 fn directory_of(file: &Path) -> PathBuf {

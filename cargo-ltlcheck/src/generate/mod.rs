@@ -117,6 +117,9 @@ pub fn run(command: &Command, console: &mut Console) -> Result<(), Vec<Diagnosti
             let random =
                 shape.random(if output.syntax == Syntax::Mltl { Kind::Mltl } else { Kind::Ltl });
             for seed in shape.seeds() {
+                if console.is_unread() && output.out.is_none() {
+                    break;
+                }
                 output.emit(
                     &format!("random-{seed}"),
                     random.formula(seed),

@@ -1,6 +1,7 @@
 //! `locate`: the lines of Rust, or the subformulas of a spec, most likely to be at fault.
 
 mod lcov;
+mod scratch;
 mod workspace;
 
 use std::path::PathBuf;

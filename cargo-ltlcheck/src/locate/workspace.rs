@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use wait_timeout::ChildExt;
 
 use super::Args;
+use super::scratch::Scratch;
 use crate::console::Console;
 use crate::diagnostic::Diagnostic;
 use crate::status::Status;
@@ -40,7 +41,8 @@ pub fn run(args: &Args, console: &mut Console) -> Result<(PathBuf, Vec<Run<Eleme
     let tests =
         build(&metadata.target_directory.as_std_path().join("ltlcheck-locate"), &args.cargo)?;
     crate::load::start_threads(args.limits.jobs)?;
-    let results = tests.par_iter().with_max_len(1).map(|test| test.runs(args));
+    let scratch = Scratch::new(&metadata);
+    let results = tests.par_iter().with_max_len(1).map(|test| test.runs(args, &scratch));
     let mut runs = Vec::new();
     for (test, own) in tests.iter().zip(results.collect::<Vec<_>>()) {
         let mut own = own.map_err(|cause| {
@@ -100,17 +102,19 @@ fn build(target: &Path, arguments: &[String]) -> Result<Vec<Test>, Diagnostic> {
 }
 
 impl Test {
-    fn runs(&self, args: &Args) -> std::io::Result<Vec<Run<Element>>> {
+    fn runs(&self, args: &Args, scratch: &Scratch) -> std::io::Result<Vec<Run<Element>>> {
         let (file, started) = (tempfile::NamedTempFile::new()?, Instant::now());
-        let has_failed = !self.passes(file.path(), None, args.limits.timeout)?;
+        let has_failed = !self.passes(&self.directory, file.path(), None, args.limits.timeout)?;
         let patience =
             (10 * started.elapsed() + Duration::from_millis(200)).min(args.limits.timeout);
         let Recording { visits, mut runs } =
             Recording::read(std::fs::read_to_string(file.path())?.leak());
         if !has_failed || runs.is_empty() {
-            let avoids = |change| self.passes(file.path(), Some(change), patience).unwrap_or(false);
-            let critical =
-                (has_failed && !args.no_narrowing).then(|| narrow(&visits, MOST_VISITS, avoids));
+            let copy = (has_failed && !args.no_narrowing).then(|| scratch.copy_of(&self.directory));
+            let critical = copy.transpose()?.flatten().map(|directory| {
+                let passes = |change| self.passes(&directory, file.path(), Some(change), patience);
+                narrow(&visits, MOST_VISITS, |change| passes(change).unwrap_or(false))
+            });
             runs = vec![Run { has_failed, touched: elements(&visits), critical }];
         }
         runs.iter_mut().filter(|_| args.no_narrowing).for_each(|run| run.critical = None);
@@ -120,6 +124,7 @@ impl Test {
     /// One that is still running after `limit` fails.
     fn passes(
         &self,
+        directory: &Path,
         recording: &Path,
         change: Option<Change>,
         limit: Duration,
@@ -127,8 +132,8 @@ impl Test {
         let mut command = Command::new(&self.binary);
         command
             .args(["--exact", &self.name])
-            .current_dir(&self.directory)
-            .env("CARGO_MANIFEST_DIR", &self.directory);
+            .current_dir(directory)
+            .env("CARGO_MANIFEST_DIR", directory);
         command
             .env(RECORD_VARIABLE, recording)
             .envs(change.map(|it| (CHANGE_VARIABLE, Recording::spell(it))));

@@ -2,13 +2,17 @@
 //! most of the cost of monitoring; and a quote that never closes is an error, not a long last field.
 
 use std::borrow::Cow;
+use std::mem::replace;
 use std::ops::Range;
 
-use super::{Dialect, Fields, Input, Mistake, Read, Record, Sink, absent, quoted};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Dialect, Field, Fields, Input, Mistake, Read, Record, Sink, absent, quoted};
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
 /// The header is among this many first lines.
 const MAX_TITLE: u64 = 100;
+const NO_COLUMN: usize = usize::MAX;
 
 #[derive(Clone, Default)]
 struct Header {
@@ -23,16 +27,18 @@ pub fn read(mut input: Input, fields: &mut Fields, sink: &mut impl Sink) -> Read
     let Header { names, delimiter, mut line, end } = header(&mut input, fields, sink)?;
     input.consume(end);
     names.iter().for_each(|name| fields.offer(name));
-    let columns = fields.list.iter().map(|field| {
-        let mut places = (0..names.len()).filter(|&place| names[place] == field.name);
-        match (places.next(), places.next()) {
-            (Some(place), None) => Ok(place),
-            (None, _) if field.is_optional => Ok(usize::MAX),
-            (None, _) => Err(absent("column", &field.name, names.iter().map(String::as_str))),
-            _ => Err(Mistake::new(format!("two columns are named {}", quoted(&field.name)))),
+    let mut columns = vec![NO_COLUMN; fields.list.len()];
+    for (column, name) in names.iter().enumerate() {
+        if fields.find(name).is_some_and(|it| replace(&mut columns[it], column) != NO_COLUMN) {
+            return Err(Mistake::new(format!("two columns are named {}", quoted(name))).at(line));
         }
-    });
-    let columns = columns.collect::<Read<Vec<_>>>().map_err(|mistake| mistake.at(line))?;
+    }
+    let mut all = fields.list.iter().zip(&columns);
+    if let Some((field, _)) =
+        all.find(|(field, column)| !field.is_optional && **column == NO_COLUMN)
+    {
+        return Err(absent("column", &field.name, names.iter().map(String::as_str)).at(line));
+    }
 
     let (mut cells, dialect) = (Vec::new(), Dialect::Csv(delimiter));
     loop {
@@ -84,28 +90,34 @@ fn header(input: &mut Input, fields: &Fields, sink: &mut impl Sink) -> Read<Head
             }
             while names.pop_if(|last| last.is_empty()).is_some() {}
             respell(&mut names, fields);
-            let found = fields.list.iter().filter(|field| names.contains(&field.name)).count();
+            let found = named(&names, fields).len();
             if (found, names.len()) > best.0 {
                 best = ((found, names.len()), Header { names, delimiter, line, end: start });
             }
         }
-        let is_there = |field: &&super::Field| best.1.names.contains(&field.name);
-        if best.0.0 > 0 && fields.list.iter().filter(|it| !is_there(it)).all(|it| it.is_optional) {
+        let found = named(&best.1.names, fields);
+        let is_served =
+            |(place, field): (usize, &Field)| field.is_optional || found.contains(&place);
+        if !found.is_empty() && fields.list.iter().enumerate().all(is_served) {
             break;
         }
     }
     Ok(best.1)
 }
 
+/// The places of the fields that are among `names`.
+fn named(names: &[String], fields: &Fields) -> FxHashSet<usize> {
+    names.iter().filter_map(|name| fields.find(name)).collect()
+}
+
 /// A column that differs from a field only in case is that field, unless another is spelt exactly so.
 fn respell(names: &mut [String], fields: &Fields) {
-    for field in &fields.list {
-        if !names.contains(&field.name) {
-            let alike = names.iter_mut().filter(|name| name.eq_ignore_ascii_case(&field.name));
-            alike
-                .filter(|name| fields.find(name).is_none())
-                .for_each(|name| name.clone_from(&field.name));
-        }
+    let found = named(names, fields);
+    let missing = fields.list.iter().enumerate().rev().filter(|(place, _)| !found.contains(place));
+    let missing =
+        FxHashMap::from_iter(missing.map(|(_, it)| (it.name.to_ascii_lowercase(), &it.name)));
+    for name in names.iter_mut().filter(|name| fields.find(name).is_none()) {
+        missing.get(&name.to_ascii_lowercase()).inspect(|field| name.clone_from(field));
     }
 }
 

@@ -68,16 +68,25 @@ impl Input {
         }
         self.buffer.copy_within(self.start..self.end, 0);
         (self.start, self.end) = (0, self.end - self.start);
-        if self.end > MAX_RECORD {
+        if self.end >= MAX_RECORD {
             return Err(Mistake::new("this record is longer than the limit of 64 MiB"));
         }
-        self.buffer.resize(self.buffer.len().max(2 * self.end), 0);
-        let length = self.reader.read(&mut self.buffer[self.end..]).map_err(unreadable)?;
-        if length == 0 {
-            (self.buffer[self.end], self.has_ended) = (b'\n', true);
+        self.buffer.resize(self.buffer.len().max(2 * self.end).min(MAX_RECORD), 0);
+        loop {
+            let free = &mut self.buffer[self.end..];
+            let length = self.reader.read(free).map_err(unreadable)?;
+            if length == 0 {
+                (free[0], self.has_ended) = (b'\n', true);
+            }
+            self.end += length.max(1);
+            // A pipe gives a long record in pieces, and each return has it scanned from its start.
+            let is_worth_a_scan = self.end <= CHUNK
+                || length == free.len()
+                || memchr::memchr2(b'\n', b'\r', &free[..length.max(1)]).is_some();
+            if is_worth_a_scan {
+                return Ok(true);
+            }
         }
-        self.end += length.max(1);
-        Ok(true)
     }
 
     /// The length of the line that starts `offset` bytes into [`Self::rest`], with its line break.
@@ -99,9 +108,10 @@ impl Input {
         self.is_live
     }
 
-    pub fn into_reader(self) -> impl io::BufRead {
-        io::Cursor::new(self.rest().to_vec())
-            .chain(io::BufReader::with_capacity(CHUNK, self.reader))
+    /// The rest, with a line break at its end.
+    pub fn into_reader(self) -> io::BufReader<impl io::Read> {
+        let rest = io::Cursor::new(self.rest().to_vec()).chain(self.reader).chain(&b"\n"[..]);
+        io::BufReader::with_capacity(CHUNK, rest)
     }
 }
 

@@ -11,6 +11,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use input::Input;
+use rustc_hash::FxHashMap;
 pub use time::Clock;
 use time::{Length, Unit};
 
@@ -70,13 +71,20 @@ pub struct Field {
 pub struct Fields {
     pub list: Vec<Field>,
     /// Whether every other field of the log is added as it appears.
-    pub is_open: bool,
+    is_open: bool,
+    places: FxHashMap<String, usize>,
 }
 
 impl Fields {
+    /// None so far, and every field of the log as it appears.
+    pub fn open() -> Self {
+        Self { is_open: true, ..Self::default() }
+    }
+
     /// The place of `field`, which is added unless one of its name is there.
     pub fn add(&mut self, field: Field) -> usize {
         let Some(place) = self.find(&field.name) else {
+            self.places.insert(field.name.clone(), self.list.len());
             self.list.push(field);
             return self.list.len() - 1;
         };
@@ -85,7 +93,7 @@ impl Fields {
     }
 
     pub fn find(&self, name: &str) -> Option<usize> {
-        self.list.iter().position(|field| field.name == name)
+        self.places.get(name).copied()
     }
 
     fn offer(&mut self, name: &str) {
@@ -190,7 +198,7 @@ pub fn read(path: &Path, flags: &LogFlags, fields: &mut Fields, sink: &mut impl 
         b'[' if input.rest().trim_ascii_start()[1..].trim_ascii_start().starts_with(b"{") => {
             Format::Jsonl
         }
-        _ if path.extension().is_some_and(|it| it == "jsonl" || it == "ndjson") => Format::Jsonl,
+        _ if crate::source::has_extension(path, &["jsonl", "ndjson"]) => Format::Jsonl,
         _ => Format::Csv,
     });
     let misuse = match (format == Format::Vcd, flags) {

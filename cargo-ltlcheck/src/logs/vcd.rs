@@ -1,12 +1,15 @@
 //! Value change dumps, sampled just before each rising edge of a clock, or at fixed intervals.
 
+use std::io;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use vcd::{Command, IdCode, Parser, ReferenceIndex, ScopeItem, Value, Var, VarType};
+use vcd::{Command, IdCode, Parser, ReferenceIndex, TimescaleUnit, Value, Var, VarType};
 
 use super::time::SECOND;
 use super::{Dialect, Field, Fields, Input, LogFlags, Mistake, Read, Record, Sink, absent, quoted};
+
+const MAX_SCOPE: usize = 4096;
 
 /// Where a field is in the dump.
 #[derive(Clone, Copy)]
@@ -21,19 +24,21 @@ struct Tap {
 pub fn read(input: Input, flags: &LogFlags, fields: &mut Fields, sink: &mut impl Sink) -> Read {
     let is_live = input.is_live();
     let mut parser = Parser::new(input.into_reader());
-    let malformed = |cause| Mistake::new(format!("this is not a VCD: {cause}"));
-    let header = parser.parse_header().map_err(malformed)?;
-    let variables = variables(&header.items);
+    let Header { variables, timescale } = Header::read(&mut parser)?;
     variables.iter().for_each(|(path, _)| fields.offer(path));
+    let mut by_ending = FxHashMap::<&str, Vec<&Variable>>::default();
+    variables.iter().for_each(|it| by_ending.entry(ending(&it.0)).or_default().push(it));
     let clock = flags.clock.iter().map(|name| Field { name: name.clone(), ..Field::default() });
     let mut taps = FxHashMap::<IdCode, Vec<Tap>>::default();
     for (place, field) in fields.list.iter().cloned().chain(clock).enumerate() {
-        if let Some((code, tap)) = find(&variables, &field, place)? {
+        if let Some((code, tap)) = find(&by_ending, &field, place)? {
             taps.entry(code).or_default().push(tap);
+        } else if !field.is_optional {
+            return Err(absent("variable", &field.name, variables.iter().map(|it| it.0.as_str())));
         }
     }
     // A step's length and the dump's unit, in one unit.
-    let interval = match (flags.step, header.timescale) {
+    let interval = match (flags.step, timescale) {
         (None, _) if flags.clock.is_some() => None,
         (Some(step), _) if !step.has_unit => Some((step.amount, SECOND)),
         (Some(step), Some((number, unit))) => {
@@ -164,36 +169,66 @@ impl Tap {
     }
 }
 
-/// Each with its path, such as `top.bus.r[0]`.
-fn variables(items: &[ScopeItem]) -> Vec<(String, &Var)> {
-    let (mut pending, mut found) = (vec![(String::new(), items)], Vec::new());
-    while let Some((scope, items)) = pending.pop() {
-        for item in items {
-            match item {
-                ScopeItem::Scope(inner) => {
-                    pending.push((format!("{scope}{}.", inner.identifier), &inner.items))
+/// With its path, such as `top.bus.r[0]`.
+type Variable = (String, Var);
+
+#[derive(Default)]
+struct Header {
+    variables: Vec<Variable>,
+    timescale: Option<(u32, TimescaleUnit)>,
+}
+
+impl Header {
+    /// The library's own reader of headers recurses on scopes.
+    fn read(parser: &mut Parser<impl io::BufRead>) -> Read<Self> {
+        let (mut header, mut scope, mut outer) = (Self::default(), String::new(), Vec::new());
+        loop {
+            match parser.next().transpose().map_err(malformed)? {
+                Some(Command::Enddefinitions) => return Ok(header),
+                Some(Command::Timescale(number, unit)) => header.timescale = Some((number, unit)),
+                Some(Command::ScopeDef(_, name)) if scope.len() + name.len() <= MAX_SCOPE => {
+                    outer.push(scope.len());
+                    scope.extend([&name, "."]);
                 }
-                ScopeItem::Var(var @ Var { index: Some(ReferenceIndex::BitSelect(bit)), .. }) => {
-                    found.push((format!("{scope}{}[{bit}]", var.reference), var));
+                Some(Command::ScopeDef(..)) => {
+                    let message =
+                        format!("a scope's path is longer than the limit of {MAX_SCOPE} bytes");
+                    return Err(Mistake::new(message).at(parser.line()));
                 }
-                ScopeItem::Var(var) => {
+                Some(Command::Upscope) => scope.truncate(outer.pop().unwrap_or(0)),
+                Some(Command::VarDef(kind, size, code, name, index)) => {
                     // Some writers leave no space before the range.
-                    let glued = var.reference.rsplit_once('[').filter(|(_, end)| end.contains(':'));
-                    found.push((
-                        format!("{scope}{}", glued.map_or(&*var.reference, |it| it.0)),
-                        var,
-                    ));
+                    let glued = name.rsplit_once('[').filter(|(_, end)| end.contains(':'));
+                    let path = match index {
+                        Some(ReferenceIndex::BitSelect(bit)) => format!("{scope}{name}[{bit}]"),
+                        _ => format!("{scope}{}", glued.map_or(&*name, |it| it.0)),
+                    };
+                    header.variables.push((path, Var::new(kind, size, code, name, index)));
                 }
-                _ => {}
+                Some(Command::Comment(_) | Command::Date(_) | Command::Version(_)) => {}
+                _ => return Err(malformed("its header has no `$enddefinitions`").at(parser.line())),
             }
         }
     }
-    found
+}
+
+fn malformed(cause: impl std::fmt::Display) -> Box<Mistake> {
+    Mistake::new(format!("this is not a VCD: {cause}"))
+}
+
+/// The last part of a path.
+fn ending(path: &str) -> &str {
+    path.rsplit_once('.').map_or(path, |(_, last)| last)
 }
 
 /// The variable whose path is or ends with the field's name, or the vector that it is a bit of.
-fn find(variables: &[(String, &Var)], field: &Field, place: usize) -> Read<Option<(IdCode, Tap)>> {
+fn find(
+    by_ending: &FxHashMap<&str, Vec<&Variable>>,
+    field: &Field,
+    place: usize,
+) -> Read<Option<(IdCode, Tap)>> {
     let named = |name: &str| {
+        let variables = by_ending.get(ending(name)).map_or(&[][..], |all| all);
         let ends = |path: &str| path.strip_suffix(name).is_some_and(|scope| scope.ends_with('.'));
         let exact = variables.iter().find(|(path, _)| path == name);
         let mut all =
@@ -209,7 +244,7 @@ fn find(variables: &[(String, &Var)], field: &Field, place: usize) -> Read<Optio
                 ));
                 Err(error.help("give more of its path, in a spec with `field = \"…\"`".to_owned()))
             }
-            None => Ok(Some(*first)),
+            None => Ok(Some(first)),
         }
     };
     let tap = |var: &Var, bit| {
@@ -232,6 +267,5 @@ fn find(variables: &[(String, &Var)], field: &Field, place: usize) -> Read<Optio
             return Ok(Some(tap(var, Some(index.abs_diff(low) as usize))));
         }
     }
-    let names = variables.iter().map(|(path, _)| path.as_str());
-    if field.is_optional { Ok(None) } else { Err(absent("variable", &field.name, names)) }
+    Ok(None)
 }

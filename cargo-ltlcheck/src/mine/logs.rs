@@ -90,8 +90,8 @@ fn declarations(
     flags: &LogFlags,
     console: &mut Console,
 ) -> Result<Vec<(String, String)>, Diagnostic> {
-    let (mut fields, mut survey) =
-        (Fields { is_open: only.is_empty(), ..Fields::default() }, Survey::default());
+    let mut fields = if only.is_empty() { Fields::open() } else { Fields::default() };
+    let mut survey = Survey::default();
     let not_signals: Vec<&String> = flags.by.iter().chain(&flags.time).collect();
     for name in only.iter().chain(not_signals.iter().copied()) {
         fields.add(Field { name: name.clone(), ..Field::default() });

@@ -154,7 +154,7 @@ fn templates(args: &Args) -> Result<Vec<Template>, Vec<Diagnostic>> {
         }
         Some(path) => {
             let source = Source::read(path.as_ref())?;
-            texts.extend(samples::lines(&source).map(|(name, line)| (name, line.to_owned())));
+            texts.extend(crate::lines::lines(&source).map(|(name, line)| (name, line.to_owned())));
         }
         None => {}
     }

@@ -15,7 +15,8 @@ use serde::de::IgnoredAny;
 use super::written::quoted;
 use super::{Labelled, Recording};
 use crate::diagnostic::Diagnostic;
-use crate::source::{self, Source, cannot_read};
+use crate::lines;
+use crate::source::{self, Source, cannot_read, has_extension};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
@@ -55,8 +56,12 @@ pub fn read(
         Kind::Json => from_json(&sources()?)?,
     };
     let signals = || recording.formulas.signals().map(|(_, signal)| signal);
+    let mut lasts = BTreeMap::new();
+    for (name, index) in signals().filter_map(|it| Some((&it.name, it.index?))) {
+        lasts.entry(name).and_modify(|last| *last = index.max(*last)).or_insert(index);
+    }
     let declare = |signal: &Signal| {
-        let length = signals().filter(|it| it.name == signal.name).filter_map(|it| it.index).max();
+        let length = lasts.get(&signal.name);
         let array = length.map_or(String::new(), |last| format!("[{}]", last + 1));
         quoted(&(print_domain(&signal.domain) + &array))
     };
@@ -65,8 +70,7 @@ pub fn read(
 }
 
 fn kind(path: &Path) -> Result<Kind, Diagnostic> {
-    let extension = path.extension().and_then(|it| it.to_str()).unwrap_or_default();
-    if !path.is_file() || ["csv", "tsv", "jsonl", "ndjson", "vcd"].contains(&extension) {
+    if !path.is_file() || has_extension(path, &["csv", "tsv", "jsonl", "ndjson", "vcd"]) {
         return Ok(Kind::Log);
     }
     let mut start = Vec::new();
@@ -79,7 +83,9 @@ fn kind(path: &Path) -> Result<Kind, Diagnostic> {
     Ok(match objects.next() {
         Some(Ok(keys)) if keys.contains_key("traces") || keys.contains_key("atoms") => Kind::Json,
         Some(Ok(_)) => Kind::Log,
-        _ if extension == "trace" || has_cycle(&String::from_utf8_lossy(start)) => Kind::Lines,
+        _ if lines::is_trace_file(path) || has_cycle(&String::from_utf8_lossy(start)) => {
+            Kind::Lines
+        }
         _ => Kind::Log,
     })
 }
@@ -88,50 +94,16 @@ fn has_cycle(text: &str) -> bool {
     text.split("cycle").skip(1).any(|rest| rest.trim_start().starts_with('{'))
 }
 
-/// The lines that are neither blank nor `#` comments, each with its place.
-pub fn lines(source: &Source) -> impl Iterator<Item = (String, &str)> {
-    let numbered = source
-        .text
-        .lines()
-        .enumerate()
-        .map(|(at, line)| (format!("{}:{}", source.name, at + 1), line.trim()));
-    numbered.filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
-}
-
-/// A trace goes on in the next line if its own ends in the middle of it.
-fn traces(source: &Source) -> Vec<(String, &str)> {
-    let offset = |text: &str| text.as_ptr().addr() - source.text.as_ptr().addr();
-    let mut traces: Vec<(String, &str)> = Vec::new();
-    for (name, line) in lines(source) {
-        match traces.last_mut() {
-            Some((_, open))
-                if line.starts_with('}')
-                    || (open.ends_with([';', '&', '{']) && !open.contains('}')) =>
-            {
-                *open = &source.text[offset(open)..offset(line) + line.len()];
-            }
-            _ => traces.push((name, line)),
-        }
-    }
-    traces
-}
-
 fn from_lines(
     sources: &[(Arc<Source>, bool)],
     signals: &[String],
 ) -> Result<Recording, Vec<Diagnostic>> {
     let all = || {
         sources.iter().flat_map(|(source, is_bad)| {
-            traces(source).into_iter().map(move |line| (source, *is_bad, line))
+            lines::traces(source).into_iter().map(move |line| (source, *is_bad, line))
         })
     };
     let logic = if all().any(|(.., (_, line))| has_cycle(line)) { Logic::Ltl } else { Logic::Ltlf };
-    let placed = |source: &Arc<Source>, line: &str, errors: Vec<_>| {
-        let start = line.as_ptr().addr() - source.text.as_ptr().addr();
-        Diagnostic::from_syntax_at(source, &errors, |it| {
-            start + it.range().start..start + it.range().end
-        })
-    };
     // A complete trace has every signal, so the signals are all found first.
     let (mut named, mut scope) = (Formulas::new(), Scope::new(logic));
     for signal in signals {
@@ -139,7 +111,7 @@ fn from_lines(
         scope.declare(&mut named, signal).map_err(|it| Diagnostic::from_syntax(&source, &it))?;
     }
     for (source, _, (_, line)) in all() {
-        scope.trace(&mut named, line).map_err(|errors| placed(source, line, errors))?;
+        scope.trace(&mut named, line).map_err(|errors| lines::placed(source, line, &errors))?;
     }
     let mut recording = Recording { declares_all: true, ..Recording::default() };
     for (_, signal) in named.signals().filter(|(_, signal)| !is_helper(signal)) {
@@ -149,7 +121,7 @@ fn from_lines(
     for (source, is_bad, (name, line)) in all() {
         let trace = scope
             .complete_trace(&mut recording.formulas, line)
-            .map_err(|errors| placed(source, line, errors))?;
+            .map_err(|errors| lines::placed(source, line, &errors))?;
         recording.push(is_bad, name, trace);
     }
     Ok(recording)

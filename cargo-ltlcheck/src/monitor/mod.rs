@@ -23,16 +23,16 @@ use violations::Violations;
 
 use crate::console::Console;
 use crate::diagnostic::Diagnostic;
-use crate::load;
 use crate::logs::{self, Fields, LogFlags, Read};
-use crate::source::Source;
+use crate::source::{Source, has_extension};
 use crate::status::Status;
+use crate::{lines, load};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// A spec: its path, its name, `package::Name`, or an `.mltl` file with one formula a line
     spec: String,
-    /// Logs in CSV, JSON Lines or VCD, or trace text in `*.trace`; `-` is standard input
+    /// Logs in CSV, JSON Lines or VCD, or one trace a line in `*.trace`; `-` is standard input
     #[arg(value_name = "TRACE", default_value = "-")]
     traces: Vec<PathBuf>,
     /// Print whether each property holds from each step on, as `NAME:LAST,T` for a stretch of steps
@@ -57,7 +57,7 @@ struct Context<'a> {
 }
 
 pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
-    let (spec, source) = if args.spec.ends_with(".mltl") {
+    let (spec, source) = if has_extension(Path::new(&args.spec), &["mltl"]) {
         formula_lines(Source::read(Path::new(&args.spec))?)?
     } else {
         load::spec(&args.spec).map(|loaded| (loaded.spec, loaded.source))?
@@ -75,7 +75,7 @@ pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
     for path in &args.traces {
         let log = logs::name(path);
         console.begin(&log, &source.name);
-        if path.extension().is_some_and(|extension| extension == "trace") {
+        if lines::is_trace_file(path) {
             written::check(&context, path, console)
                 .err()
                 .iter()
@@ -132,14 +132,12 @@ impl Context<'_> {
 fn formula_lines(source: Arc<Source>) -> Result<(Spec, Arc<Source>), Vec<Diagnostic>> {
     let (mut formulas, mut scope, mut required) =
         (Formulas::new(), Scope::new(Logic::Ltlf), Vec::new());
-    let lines = source.text.split(['\n', '\r']).filter_map(|line| line.split('#').next());
-    for line in lines.map(str::trim).filter(|line| !line.is_empty()) {
+    let texts = source.text.split(['\n', '\r']).filter_map(|line| line.split('#').next());
+    for line in texts.map(str::trim).filter(|line| !line.is_empty()) {
         let start = line.as_ptr().addr() - source.text.as_ptr().addr();
-        let formula = scope.formula(&mut formulas, line, Syntax::Mltl).map_err(|errors| {
-            Diagnostic::from_syntax_at(&source, &errors, |it| {
-                start + it.range().start..start + it.range().end
-            })
-        })?;
+        let formula = scope
+            .formula(&mut formulas, line, Syntax::Mltl)
+            .map_err(|errors| lines::placed(&source, line, &errors))?;
         required.push((required.len().to_string(), formula, Span::from(start..start + line.len())));
     }
     let name = source.path.file_stem().unwrap_or_default().to_string_lossy();

@@ -91,10 +91,37 @@ impl Lowered {
                 Err(first) => pending.push(first),
             }
         }
-        let mut lowered = lowering.lowered;
-        lowered.nodes.truncate(root as usize + 1);
-        lowered.sources.truncate(root as usize + 1);
-        lowered
+        lowering.lowered.keep_below(root as usize);
+        lowering.lowered
+    }
+
+    /// Drops the other nodes, such as all but the last of `X X X a`, which each step would work out.
+    fn keep_below(&mut self, root: usize) {
+        let mut is_kept = vec![false; self.nodes.len()];
+        is_kept[root] = true;
+        for at in (0..=root).rev() {
+            if is_kept[at] {
+                self.nodes[at].operands().for_each(|operand| is_kept[operand as usize] = true);
+            }
+        }
+        let (nodes, sources) = (std::mem::take(&mut self.nodes), std::mem::take(&mut self.sources));
+        let mut numbers = Vec::new();
+        for ((mut node, source), is_kept) in nodes.into_iter().zip(sources).zip(is_kept) {
+            numbers.push(self.nodes.len() as u32);
+            match &mut node {
+                _ if !is_kept => continue,
+                Node::Const(_) | Node::Condition(..) => {}
+                Node::Next(.., f) | Node::Previous(.., f) => *f = numbers[*f as usize],
+                Node::And(f, g)
+                | Node::Or(f, g)
+                | Node::Until(.., f, g)
+                | Node::Since(.., f, g) => {
+                    (*f, *g) = (numbers[*f as usize], numbers[*g as usize]);
+                }
+            }
+            self.nodes.push(node);
+            self.sources.push(source);
+        }
     }
 }
 

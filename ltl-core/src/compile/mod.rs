@@ -27,6 +27,8 @@ use lower::{Lowered, Tenses};
 
 /// The most transitions that a table has.
 pub const MAX_TRANSITIONS: usize = 4096;
+/// Each transition of a table costs a step through all the nodes.
+const MAX_TABULATED_NODES: usize = 1024;
 /// A property with more triggers than this has only these many watched.
 const MAX_TRIGGERS: usize = 256;
 
@@ -247,7 +249,8 @@ impl<'a> Compiler<'a> {
         self.tenses.learn(&self.formulas, formula);
         let Lowered { nodes, sources, conditions } =
             Lowered::new(&self.formulas, &self.tenses, formula);
-        let fits = conditions.len() <= alphabet::MAX_CONDITIONS
+        let fits = nodes.len() <= MAX_TABULATED_NODES
+            && conditions.len() <= alphabet::MAX_CONDITIONS
             && 2 << conditions.len() <= self.max_transitions;
         let table = fits.then(|| {
             let alphabet = self.alphabets.of(&mut self.formulas, &conditions);

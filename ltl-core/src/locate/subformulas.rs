@@ -3,6 +3,9 @@
 //! An example is a run, which fails if the spec judges it otherwise than its author does. It counts
 //! for or against a subformula only if some other value of that would change the spec's judgement.
 
+use std::collections::BTreeSet;
+use std::time::Instant;
+
 use super::{Metric, Run, Suspect, rank};
 use crate::compile::{Arena, Interpreter, compile};
 use crate::formula::{Formula, Formulas, Node};
@@ -26,8 +29,8 @@ pub enum Unranked {
     /// There is nothing to go by.
     #[error("the spec has no `allowed` or `forbidden` trace, and no recorded one was given")]
     NoExamples,
-    /// A query was too hard.
-    #[error("the solver gave up: {0}")]
+    /// A query was too hard, or there were too many.
+    #[error("there is no ranking: {0}")]
     Undecided(Limit),
 }
 
@@ -54,45 +57,40 @@ pub fn subformulas(
     }
     let is_binding = |it: &(usize, &Property)| matches!(it.1.role, Role::Assume | Role::Require);
     let properties = Vec::from_iter(spec.properties.iter().enumerate().filter(is_binding));
-    let (mut formulas, mut variants) = (spec.formulas.clone(), Vec::new());
     let whole = Vec::from_iter(properties.iter().map(|(_, property)| property.formula));
-    for (place, &(index, property)) in properties.iter().enumerate() {
-        let written = property.occurrences.iter().filter(|it| it.origin == Origin::Written);
-        let spans = std::collections::BTreeSet::from_iter(written.map(|it| it.span));
-        variants.extend(spans.into_iter().map(|span| {
-            let others = [Some(true), Some(false), None]
-                .map(|value| changed(&mut formulas, property, span, value));
-            (Subformula { property: index, span }, place, others)
-        }));
-    }
-    let judge = Judge { spec, formulas: &formulas, options };
-    let mut runs = Vec::new();
+    let (started, mut runs) = (Instant::now(), Vec::new());
+    let judge = Judge { spec, formulas: &spec.formulas, options };
     for (example, is_good) in &examples {
         let is_allowed = judge.allows(&whole, example)?;
-        let mut run =
-            Run { has_failed: is_allowed != *is_good, touched: [].into(), critical: None };
-        for &(subformula, place, others) in &variants {
-            let mut conjuncts = whole.clone();
-            for other in others {
-                conjuncts[place] = other;
-                if judge.allows(&conjuncts, example)? != is_allowed {
-                    run.touched.insert(subformula);
-                    break;
+        let (has_failed, mut touched, mut alone) =
+            (is_allowed != *is_good, BTreeSet::new(), BTreeSet::new());
+        for (place, &(index, property)) in properties.iter().enumerate() {
+            // With several properties against it, no one change helps: each is then judged alone.
+            let is_against =
+                has_failed && !is_allowed && !judge.allows(&[whole[place]], example)?;
+            let written = property.occurrences.iter().filter(|it| it.origin == Origin::Written);
+            for span in BTreeSet::from_iter(written.map(|it| it.span)) {
+                if let Some(time) = options.time.filter(|&time| started.elapsed() > time) {
+                    return Err(Unranked::Undecided(Limit::Time(time)));
+                }
+                let (mut formulas, mut conjuncts) = (spec.formulas.clone(), whole.clone());
+                for value in [Some(true), Some(false), None] {
+                    conjuncts[place] = changed(&mut formulas, property, span, value);
+                    let judge = Judge { spec, formulas: &formulas, options };
+                    if judge.allows(&conjuncts, example)? != is_allowed {
+                        touched.insert(Subformula { property: index, span });
+                        break;
+                    } else if is_against
+                        && touched.is_empty()
+                        && judge.allows(&[conjuncts[place]], example)?
+                    {
+                        alone.insert(Subformula { property: index, span });
+                    }
                 }
             }
         }
-        // With several properties against it, no one change helps: each is then judged alone.
-        if run.has_failed && run.touched.is_empty() && !is_allowed {
-            for &(subformula, place, others) in &variants {
-                let allows = |formula| judge.allows(&[formula], example);
-                if !allows(whole[place])?
-                    && others.into_iter().any(|other| allows(other) == Ok(true))
-                {
-                    run.touched.insert(subformula);
-                }
-            }
-        }
-        runs.push(run);
+        let touched = if touched.is_empty() { alone } else { touched };
+        runs.push(Run { has_failed, touched, critical: None });
     }
     Ok((rank(&runs, metric, |&it| it), runs.iter().map(|run| run.has_failed).collect()))
 }

@@ -108,7 +108,7 @@ impl Syntax {
 
     /// The syntax of files with this extension, which has no dot.
     pub fn of_extension(extension: &str) -> Self {
-        match extension {
+        match &*extension.to_ascii_lowercase() {
             "pltl" => Self::Black,
             "mltl" => Self::Mltl,
             _ => Self::Native,
