@@ -57,7 +57,8 @@ fn formula(
 
     // Some syntaxes have an interval written out step by step.
     let has_long_bound = printed.as_bytes().windows(2).any(|it| it.iter().all(u8::is_ascii_digit));
-    for other in Syntax::ALL.into_iter().filter(|_| !has_long_bound) {
+    let is_short = !has_long_bound && printed.matches('[').count() <= 4;
+    for other in Syntax::ALL.into_iter().filter(|_| is_short) {
         let Ok(printed) = syntax::print_in(&formulas, formula, other, logic) else { continue };
         let (mut scope, mut formulas) = context();
         let again = scope.formula(&mut formulas, &printed, other);

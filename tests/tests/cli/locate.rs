@@ -119,7 +119,10 @@ fn fill(steps: usize) {
 }
 
 #[test] fn briefly() { fill(3) }
-#[test] fn to_the_brim() { fill(8) }
+#[test] fn to_the_brim() {
+    if std::env::var_os("LTLCHECK_CHANGE").is_some() { let _ = std::fs::remove_file("Cargo.lock"); }
+    fill(8)
+}
 
 impl ltl_core::model::Model for Tank {
     type State = Tank;
@@ -156,4 +159,5 @@ impl ltl_core::model::Model for Tank {
     lines[..4].sort_unstable();
     assert_eq!(lines[..5], [9, 11, 12, 14, 8]);
     assert!(run.messages("summary")[0]["passing"].as_u64() > Some(3), "the checker's runs count");
+    assert!(project.root().join("Cargo.lock").exists(), "altered tests run in a copy");
 }

@@ -15,6 +15,8 @@ mod explain;
 mod explore;
 mod formulas;
 mod fuzz;
+#[cfg(target_os = "linux")]
+mod hardship;
 mod locate;
 mod mine;
 mod monitor;

@@ -239,3 +239,15 @@ fn the_published_cases_match() {
         assert!(verdicts.starts_with(expected), "{}", case["name"]);
     }
 }
+
+#[test]
+fn each_line_of_a_trace_file_is_a_trace() {
+    let traces = "# good\ncycle{a}\n\na; // and then\n  cycle{\n!a\n}\ra\n; cycle{a}\n!a; cycle{a}";
+    let project = Project::new(&[("spec.toml", "require.p = 'G a'"), ("runs.TRACE", traces)]);
+    let run = project.json(&["monitor", "spec.toml", "runs.TRACE"]);
+    let place = |violation: &Value| json!([violation["log"], violation["step"]]);
+    let places = Value::from_iter(run.messages("violation").iter().map(place));
+    assert_eq!((run.status, places), (1, json!([["runs.TRACE:4", 1], ["runs.TRACE:10", 0]])));
+    project.write("runs.TRACE", "# none");
+    assert_eq!(project.run(&["monitor", "spec.toml", "runs.TRACE"]).status, 2);
+}
