@@ -46,6 +46,32 @@ impl Formulas {
         }
     }
 
+    /// What holds just if `formula` has the value `truth`.
+    pub(crate) fn signed(&mut self, formula: Formula, truth: bool) -> Formula {
+        match self[formula] {
+            _ if truth => formula,
+            Node::Const(value) => self.constant(!value),
+            Node::Not(inner) => inner,
+            _ => self.not(formula),
+        }
+    }
+
+    /// The case whose number `bits` spell, the least significant first. There is at least one.
+    pub(crate) fn select(&mut self, bits: &[Formula], mut cases: Vec<Formula>) -> Formula {
+        for &bit in bits {
+            let clear = self.signed(bit, false);
+            let mut select = |pair: &[Formula]| match *pair {
+                [low, high] if low != high => {
+                    let cases = [[bit, high], [clear, low]].map(|case| self.meet(true, case));
+                    self.meet(false, cases)
+                }
+                _ => pair[0],
+            };
+            cases = cases.chunks(2).map(&mut select).collect();
+        }
+        cases[0]
+    }
+
     /// The operands of the chain of `op` that `root` is, left to right and once each.
     pub(crate) fn chain(&self, root: Formula, op: Connective) -> Vec<Formula> {
         let (mut pending, mut seen, mut parts) = (vec![root], FxHashSet::default(), Vec::new());

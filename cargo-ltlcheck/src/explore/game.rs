@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use ltl_core::chart::listed;
 use ltl_core::formula::{Logic, Side, SignalId};
-use ltl_core::realize::{Machine, Realizer, Rules};
+use ltl_core::realize::{Defeat, Machine, Realizer, Rules};
 use ltl_core::simulation::Constraint;
 use ltl_core::solver::Options;
 use ltl_core::spec::{Role, Spec};
@@ -20,8 +20,8 @@ use crate::draw::html::prose;
 use crate::findings;
 use crate::load::Loaded;
 use crate::realize::game::Game;
-use crate::realize::{BRIEF_WORK, sideless};
-use crate::status::Status;
+use crate::realize::{BRIEF_WORK, no_strategy, sideless};
+
 use crate::words::{count, names};
 
 /// A play that has neither repeated nor ended after this many steps is shown without verdicts.
@@ -41,20 +41,13 @@ impl Winner {
         let spec = &loaded.spec;
         let mut realizer =
             Realizer::new(spec, Rules::default(), options).map_err(|it| sideless(it, loaded))?;
-        let machine = realizer.decide().map_err(|why| {
-            Diagnostic::new(
-                Status::Undecided,
-                format!("there is no game, as the winner is unknown: {why}"),
-            )
-        })?;
-        let (machine, at_stake) = if machine.player() == Side::Input {
-            realizer.limit_work(BRIEF_WORK);
-            let defeat = realizer.defeat(machine);
-            (defeat.environment, defeat.requirements)
-        } else {
-            let is_premise =
-                |&at: &usize| matches!(spec.properties[at].role, Role::Assume | Role::Require);
-            (machine, (0..spec.properties.len()).filter(is_premise).collect())
+        let is_lost = realizer.decide().map_err(no_strategy)? == Side::Input;
+        let (machine, at_stake) = match is_lost.then(|| realizer.defeat(Some(BRIEF_WORK))) {
+            Some(Defeat { environment: Ok(machine), requirements, .. }) => (machine, requirements),
+            _ => {
+                let is_premise = |&at: &usize| matches!(spec.properties[at].role, Role::Assume | Role::Require);
+                (realizer.strategy().map_err(no_strategy)?, (0..spec.properties.len()).filter(is_premise).collect())
+            }
         };
         Ok(Self { machine, at_stake, bugs: realizer.bugs.iter().map(findings::bug).collect() })
     }

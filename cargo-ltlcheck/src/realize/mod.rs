@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use ltl_core::assurance::waveform;
 use ltl_core::chart::listed;
 use ltl_core::formula::Side;
-use ltl_core::realize::{Machine, Realizer, Rules, Sideless, Unknown, aiger, dot};
+use ltl_core::realize::{Defeat, Realizer, Rules, Sideless, Unknown, aiger, dot};
 use ltl_core::spec::Spec;
 use ltl_core::syntax::print_trace;
 use serde_json::json;
@@ -21,7 +21,8 @@ use crate::status::Status;
 use crate::words::{indented, names};
 use crate::{files, findings, report};
 
-/// What the reasons for a verdict may cost unless they are asked for: about a tenth of a second.
+/// What the reasons for `unrealizable` may cost unless they are asked for: about a tenth of a second.
+/// Those for `realizable`, which leaves nothing to mend, get a tenth of that.
 pub const BRIEF_WORK: u64 = 10_000_000;
 
 #[derive(clap::Args)]
@@ -62,21 +63,29 @@ pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
     let mut realizer = Realizer::new(&loaded.spec, rules, &args.limits.options())
         .map_err(|it| sideless(it, &loaded))?;
     let winner = realizer.decide().inspect_err(|&unknown| {
-        console.raise(if unknown == Unknown::Refuted { Status::Bug } else { Status::Undecided });
+        console.raise(status(unknown));
         console.result(
             || format!("unknown\n  {unknown}"),
             || json!({"reason": "verdict", "verdict": "unknown", "spec": loaded.spec.name, "limit": unknown.to_string()}),
         );
     });
-    if !args.minimal {
-        realizer.limit_work(BRIEF_WORK);
+    let (spec, work) = (&loaded.spec, (!args.minimal).then_some(BRIEF_WORK));
+    let wants_strategy = args.play || args.dot.is_some() || args.aiger.is_some();
+    let mut strategy = None;
+    if winner == Ok(Side::Output) {
+        strategy = wants_strategy.then(|| realizer.strategy());
+        realizable(realizer.needed_assumptions(work.map(|work| work / 10)), spec, console);
+    } else if winner.is_ok() {
+        let defeat = realizer.defeat(work);
+        unrealizable(&defeat, spec, console);
+        strategy = wants_strategy.then(|| defeat.environment.or_else(|_| realizer.strategy()));
     }
-    let winner = winner.ok().map(|winner| match winner.player() {
-        Side::Output => realizable(&mut realizer, winner, &loaded.spec, console),
-        _ => unrealizable(&mut realizer, winner, &loaded.spec, console),
-    });
     realizer.bugs.iter().for_each(|bug| console.report(&findings::bug(bug).within(&loaded.source)));
-    let Some(winner) = winner else { return Ok(()) };
+    let winner = match strategy {
+        None => return Ok(()),
+        Some(Ok(winner)) => winner,
+        Some(Err(unknown)) => return Err(no_strategy(unknown).into()),
+    };
     if let Some(path) = &args.aiger {
         files::write(path, &aiger(&loaded.spec.formulas, &winner))?;
     }
@@ -93,6 +102,14 @@ pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
     Ok(())
 }
 
+fn status(unknown: Unknown) -> Status {
+    if unknown == Unknown::Refuted { Status::Bug } else { Status::Undecided }
+}
+
+pub fn no_strategy(unknown: Unknown) -> Diagnostic {
+    Diagnostic::new(status(unknown), format!("there is no strategy to give: {unknown}"))
+}
+
 pub fn sideless(Sideless(signal): Sideless, loaded: &Loaded) -> Diagnostic {
     let name = &loaded.spec.formulas[signal];
     Diagnostic::bad_input(format!("`{name}` is neither an input nor an output"))
@@ -104,29 +121,16 @@ fn hint(is_minimal: bool) -> &'static str {
     if is_minimal { "" } else { "\n  fewer may do; `--minimal` looks for longer" }
 }
 
-fn realizable(
-    realizer: &mut Realizer<'_>,
-    system: Machine,
-    spec: &Spec,
-    console: &mut Console,
-) -> Machine {
-    let (needed, is_minimal) = realizer.needed_assumptions(system.clone());
+fn realizable((needed, is_minimal): (Vec<usize>, bool), spec: &Spec, console: &mut Console) {
     let needed = names(spec, &needed);
     let human = || match needed[..] {
         [] => "realizable\n  it needs no assumption".to_owned(),
         _ => format!("realizable\n  it needs {}{}", listed(&needed), hint(is_minimal)),
     };
-    console.result(human, || json!({"reason": "verdict", "verdict": "realizable", "spec": spec.name, "assumptions": needed, "minimal": is_minimal}));
-    system
+    console.result(human, || json!({"reason": "verdict", "verdict": "realizable", "assumptions": needed, "minimal": is_minimal}));
 }
 
-fn unrealizable(
-    realizer: &mut Realizer<'_>,
-    environment: Machine,
-    spec: &Spec,
-    console: &mut Console,
-) -> Machine {
-    let defeat = realizer.defeat(environment);
+fn unrealizable(defeat: &Defeat, spec: &Spec, console: &mut Console) {
     let (culprits, play) = (names(spec, &defeat.requirements), defeat.play.as_ref());
     let human = || {
         let play = play.map(|it| {
@@ -153,5 +157,4 @@ fn unrealizable(
             "trace": play.map(|it| print_trace(&spec.formulas, &it.trace, &it.signals)),
         })
     });
-    defeat.environment
 }

@@ -3,7 +3,7 @@
 use super::checker::Checker;
 use super::{Finding, Label, Lint};
 use crate::formula::Side;
-use crate::realize::{Machine, Realizer, Rules, Unknown};
+use crate::realize::{Realizer, Rules, Unknown};
 use crate::solver::{Limit, Options};
 use crate::spec::{Level, Role};
 
@@ -23,10 +23,8 @@ impl Checker<'_> {
         };
         let Ok(mut realizer) = Realizer::new(self.spec, Rules::default(), &options) else { return };
         let checked = match realizer.decide() {
-            Ok(machine) if machine.player() == Side::Input => {
-                Ok(self.unrealizable(&mut realizer, machine))
-            }
-            Ok(machine) => self.breakable(&mut realizer, machine).map_err(|it| (lints[1], it)),
+            Ok(Side::Input) => Ok(self.unrealizable(&mut realizer)),
+            Ok(_) => self.breakable(&mut realizer).map_err(|it| (lints[1], it)),
             Err(unknown) => Err((lints[0], unknown)),
         };
         self.prover.bugs.append(&mut realizer.bugs);
@@ -35,7 +33,7 @@ impl Checker<'_> {
             Err((lint, Unknown::Limit(limit) | Unknown::Unconfirmed { limit, .. })) => {
                 self.give_up(lint, first, limit)
             }
-            Err((lint, _)) => self.give_up(lint, first, Limit::Members),
+            Err((lint, Unknown::Refuted)) => self.give_up(lint, first, Limit::Members),
         }
     }
 
@@ -46,12 +44,8 @@ impl Checker<'_> {
         Some(Finding { labels, ..Finding::new(lint, level, properties, message) })
     }
 
-    fn unrealizable(
-        &mut self,
-        realizer: &mut Realizer<'_>,
-        environment: Machine,
-    ) -> Option<Finding> {
-        let defeat = realizer.defeat(environment);
+    fn unrealizable(&mut self, realizer: &mut Realizer<'_>) -> Option<Finding> {
+        let defeat = realizer.defeat(None);
         let message = format!(
             "no system can meet {} against every environment",
             self.names(&defeat.requirements)
@@ -61,7 +55,7 @@ impl Checker<'_> {
             finding.notes.push("the budget ran out, so some of these may not be needed".to_owned());
         }
         (finding.evidence, finding.reproducible) = (defeat.play, defeat.is_minimal);
-        finding.help = Some("weaken one, or assume that the environment does not do this; `realize --play` lets you try".to_owned());
+        finding.help = Some("weaken one, or assume that the environment does not do this; `realize --play` and `explore` let you try".to_owned());
         self.is_complete &= defeat.is_minimal;
         self.blamed.extend(
             (finding.level > Level::Allow).then(|| (finding.properties.clone(), finding.level)),
@@ -69,16 +63,12 @@ impl Checker<'_> {
         Some(finding)
     }
 
-    fn breakable(
-        &mut self,
-        realizer: &mut Realizer<'_>,
-        system: Machine,
-    ) -> Result<Option<Finding>, Unknown> {
+    fn breakable(&mut self, realizer: &mut Realizer<'_>) -> Result<Option<Finding>, Unknown> {
         let lint = Lint::BreakableAssumption;
         if self.spec_levels.of(lint) == Level::Allow || !realizer.must_break_assumptions()? {
             return Ok(None);
         }
-        let (mut needed, is_minimal) = realizer.needed_assumptions(system);
+        let (mut needed, is_minimal) = realizer.needed_assumptions(None);
         let formulas = &self.spec.formulas;
         let has_output = |&it: &usize| {
             formulas

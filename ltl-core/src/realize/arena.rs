@@ -3,14 +3,15 @@
 //! A *state* gives the latches' values. In a step one player sets some signals, which makes a
 //! *half-step*, and then the other sets the rest.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
+use super::layout::layout;
 use super::objective::Objective;
 use super::observer::Observer;
-use crate::formula::{Formula, Logic, Node, Side};
+use crate::formula::{Formula, Logic, Side};
 use crate::solver::Query;
 use crate::solver::backend::bdd::{Bdd, Bdds, Substitution};
-use crate::solver::encoding::circuit::{Circuit, Gate, Input, Wire, functions, interleave};
+use crate::solver::encoding::circuit::{Circuit, Input, Wire, functions, interleave};
 use crate::solver::meter::{Meter, Stop};
 
 /// The first variables are kept for a strategy's memory.
@@ -43,14 +44,21 @@ impl<'f, 'a, 'b> Arena<'f, 'a, 'b> {
     ) -> Result<Self, Stop> {
         let mut seen = Vec::new();
         objectives.iter().for_each(|objective| colours_of(objective, &mut seen));
-        let roots: Vec<_> =
-            seen.iter().chain(&watched).chain(observer.latches.values()).copied().collect();
+        let subjects: Vec<_> = observer.subjects().collect();
+        let roots: Vec<_> = seen
+            .iter()
+            .chain(&watched)
+            .chain(&subjects)
+            .chain(observer.latches.values())
+            .copied()
+            .collect();
         let query = Query { formulas: &observer.formulas, conjuncts: &roots, logic: Logic::Ltl };
         let mut circuit = Circuit::of(&observer.formulas, &roots, Logic::Ltl, meter)?;
         let mut wires: Vec<_> = seen.iter().map(|&colour| circuit.truth(colour)).collect();
         wires.push(circuit.in_domain);
-        let start = wires.iter().copied().chain(watched.map(|it| circuit.truth(it))).collect();
-        let (order, nexts) = explore(observer, &mut circuit, start, meter)?;
+        let subjects: Vec<_> =
+            subjects.iter().chain(&watched).map(|&it| circuit.truth(it)).collect();
+        let (order, nexts) = layout(observer, &mut circuit, &subjects, &wires, meter)?;
         let inputs: Vec<_> = interleave(query, order)
             .into_iter()
             .map(|input| (input, nexts.get(&input).copied()))
@@ -139,53 +147,4 @@ fn condition(
             })
         }
     }
-}
-
-/// The inputs that `pending` depends on over time, in an order for BDDs, and the latches' next values.
-fn explore(
-    observer: &Observer,
-    circuit: &mut Circuit<'_>,
-    mut pending: Vec<Wire>,
-    meter: &mut Meter<'_>,
-) -> Result<(Vec<Input>, FxHashMap<Input, Wire>), Stop> {
-    let latch = |(&latch, &next): (&Formula, &Formula)| match observer.formulas[latch] {
-        Node::Signal(signal) => Some((signal, next)),
-        _ => None,
-    };
-    let latches: FxHashMap<_, _> = observer.latches.iter().filter_map(latch).collect();
-    let (mut seen, mut order, mut nexts) = (FxHashSet::default(), Vec::new(), FxHashMap::default());
-    pending.reverse();
-    while let Some(wire) = pending.pop() {
-        match circuit.gates.get(wire) {
-            _ if !seen.insert(wire.gate()) => {}
-            Gate::True => {}
-            Gate::And(a, b) => pending.extend([b, a]),
-            Gate::Input(input) => {
-                let next = match input {
-                    Input::First => Some(Wire::FALSE),
-                    Input::Signal(signal, _) => {
-                        latches.get(&signal).map(|&next| circuit.truth(next))
-                    }
-                    Input::Before(part) => Some(circuit.now(part)),
-                    Input::BitBefore(term, bit) => circuit.bit(term, bit),
-                    Input::More | Input::Next(_) => None,
-                };
-                order.push(input);
-                pending.extend(next);
-                nexts.extend(next.map(|next| (input, next)));
-            }
-        }
-        circuit.account(meter)?;
-    }
-    // A latch that only delays something goes beside it.
-    let places: FxHashMap<_, _> = order.iter().copied().zip(0..).collect();
-    let source = |input: &Input| match circuit.gates.get(*nexts.get(input)?) {
-        Gate::Input(source) => Some(source),
-        _ => None,
-    };
-    order.sort_by_cached_key(|&input| {
-        let line = std::iter::successors(Some(input), source).take(places.len() + 1);
-        line.enumerate().last().map(|(delay, origin)| (places[&origin], std::cmp::Reverse(delay)))
-    });
-    Ok((order, nexts))
 }

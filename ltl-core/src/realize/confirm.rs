@@ -1,160 +1,102 @@
-//! Puts a [`Machine`] and the formula as written to the solver: is there a play that it loses?
-//!
-//! The BDD engine stays out, as it shares code with the game.
+//! No claim becomes a verdict until the referee has upheld it, or the solver has shown that its
+//! strategy loses no play. The first suits large games, and the second small strategies.
 
-use rustc_hash::FxHashMap;
+use super::claim::Claim;
+use super::referee::{Behaviour, Referee};
+use super::{Aim, Machine, Problem, Realizer, Unknown};
+use crate::assurance::Bug;
+use crate::formula::{Formula, Formulas, Logic, Side};
+use crate::solver::meter::Stop;
+use crate::solver::{self, Engine, Limit, Options, Query, Verdict};
 
-use super::machine::{Bit, Machine, Pin};
-use crate::formula::{
-    Arithmetic, Comparison, Decimal, Domain, Formula, Formulas, Logic, Node, Range, Shift, Signal,
-    SignalId, Term, TermNode,
-};
-use crate::solver::encoding::circuit::{Gate, Wire};
+/// What each way of checking may cost at first. The referee also gets a multiple of the work so far.
+const FIRST_TURN: u64 = 500_000;
+const GROWTH: u64 = 4;
 
-/// A machine in terms of formulas.
-pub(super) struct Behaviour {
-    /// They hold of just those plays in which the machine takes part.
-    pub plays: Vec<Formula>,
-    /// It sets a signal to a level that does not exist.
-    pub misbehaves: Formula,
-    /// If it ends finite traces: that it does when it says so, and that it never says so.
-    pub ending: Option<[Formula; 2]>,
-}
-
-/// Each set of conjuncts must be unsatisfiable for `machine` to make `goal` true. None if it sees
-/// what it may not, or its numbers are too large.
-pub(super) fn losses(
-    formulas: &mut Formulas,
-    machine: &Machine,
-    goal: Formula,
-    logic: Logic,
-) -> Option<Vec<(Logic, Vec<Formula>)>> {
-    let seen = machine.pins(machine.drives.iter().map(|drive| drive.1));
-    let peeks = machine.moves_first && seen.iter().any(|pin| matches!(pin, Pin::Bit(_)));
-    let mut driven: Vec<_> = machine.drives.iter().map(|drive| drive.0).collect();
-    driven.sort_unstable();
-    let oversteps = driven.iter().any(|bit| formulas[bit.0].side != machine.player)
-        || !driven.is_sorted_by(|a, b| a < b);
-    (!peeks && !oversteps).then_some(())?;
-    let signals = formulas.support(&[goal]);
-    let Behaviour { plays, misbehaves, ending } = behaviour(formulas, machine, &signals)?;
-    let fails = formulas.not(goal);
-    let with = |logic, formula| (logic, [&plays[..], &[formula]].concat());
-    let Some([obeyed, endless]) = ending else {
-        return Some(vec![with(logic, formulas.meet(false, [fails, misbehaves]))]);
-    };
-    let fails = formulas.and(obeyed, fails);
-    Some(vec![with(logic, formulas.meet(false, [fails, misbehaves])), with(Logic::Ltl, endless)])
-}
-
-/// `signals` are those that matter beside the ones that the machine reads and sets.
-pub(super) fn behaviour(
-    formulas: &mut Formulas,
-    machine: &Machine,
-    signals: &[SignalId],
-) -> Option<Behaviour> {
-    let roots = machine
-        .latches
-        .iter()
-        .copied()
-        .chain(machine.drives.iter().map(|drive| drive.1))
-        .chain(machine.stops);
-    let read = machine
-        .pins(roots)
-        .into_iter()
-        .filter_map(|pin| if let Pin::Bit(bit) = pin { Some(bit.0) } else { None });
-    let mut signals: Vec<_> = read
-        .chain(machine.drives.iter().map(|drive| drive.0.0))
-        .chain(signals.iter().copied())
-        .collect();
-    signals.sort_unstable();
-    signals.dedup();
-    let (mut bits, mut each_step, mut out_of_range) =
-        (FxHashMap::default(), Vec::new(), Vec::new());
-    for &signal in &signals {
-        if formulas[signal].domain == Domain::Bool {
-            bits.insert((signal, 0), formulas.add(Node::Signal(signal)));
-            continue;
-        }
-        let (equal, too_great) = spell(formulas, signal, &mut bits)?;
-        let is_own = formulas[signal].side == machine.player;
-        each_step.push(if is_own { formulas.or(too_great, equal) } else { equal });
-        out_of_range.extend(is_own.then_some(too_great));
-    }
-    let latches: Vec<_> = machine.latches.iter().map(|_| formulas.new_atom("")).collect();
-    let mut gates: Vec<Formula> = Vec::new();
-    let of = |formulas: &mut Formulas, gates: &[Formula], wire: Wire| {
-        if wire.is_negated() { formulas.not(gates[wire.gate()]) } else { gates[wire.gate()] }
-    };
-    for gate in machine.gates.iter() {
-        gates.push(match gate {
-            Gate::True => formulas.constant(true),
-            Gate::Input(Pin::Bit(bit)) => *bits.get(&bit)?,
-            Gate::Input(Pin::Latch(latch)) => latches[latch],
-            Gate::And(a, b) => {
-                let (a, b) = (of(formulas, &gates, a), of(formulas, &gates, b));
-                formulas.and(a, b)
+impl Realizer<'_> {
+    /// The winner's machine. It may be idle unless the claim is a strategy.
+    pub(super) fn confirm(
+        &mut self,
+        (mut claim, problem): (Claim, Problem),
+    ) -> Result<Machine, Unknown> {
+        let (formulas, [goal, ..]) = problem.formulas(self.spec);
+        let (winner, ends) = (claim.machine.player, self.ends(claim.machine.player));
+        let (mut turn, mut is_referee) = (FIRST_TURN + GROWTH * self.work(), true);
+        loop {
+            let upheld = self.within(Some(turn), |this| {
+                if is_referee {
+                    return this.ask_referee(&formulas, &claim, |it| it.upholds(goal, ends));
+                } else if !claim.is_strategy {
+                    claim = this
+                        .metered(&|_| true, |meter| this.solve(&problem, Aim::Strategy, meter))?;
+                }
+                this.loses_no_play(&claim.machine, &problem)
+            });
+            match upheld {
+                Ok(true) => return Ok(claim.machine.finished()),
+                Err(Unknown::Limit(Limit::Work(_))) if self.options().work != Some(0) => {}
+                Err(Unknown::Limit(limit)) => {
+                    return Err(Unknown::Unconfirmed { winner, limit: self.limit(limit) });
+                }
+                _ => return Err(Unknown::Refuted),
             }
-        });
+            (turn, is_referee) = (if is_referee { turn } else { GROWTH * turn }, !is_referee);
+        }
     }
-    let driven: FxHashMap<Bit, Wire> = machine.drives.iter().copied().collect();
-    let mut own: Vec<_> =
-        bits.into_iter().filter(|(bit, _)| formulas[bit.0].side == machine.player).collect();
-    own.sort_unstable();
-    for (bit, formula) in own {
-        let value = of(formulas, &gates, driven.get(&bit).copied().unwrap_or(Wire::FALSE));
-        each_step.push(formulas.iff(formula, value));
-    }
-    let mut plays = Vec::new();
-    for (&latch, &next) in latches.iter().zip(&machine.latches) {
-        let (clear, next) = (formulas.not(latch), of(formulas, &gates, next));
-        let [will_be_set, will_be_clear] =
-            [latch, clear].map(|it| formulas.add(Node::Shift(Shift::WeakNext, 1, it)));
-        each_step.extend([formulas.implies(next, will_be_set), formulas.or(next, will_be_clear)]);
-        plays.push(clear);
-    }
-    let each_step = formulas.all(each_step);
-    plays.push(formulas.always(each_step));
-    let never = formulas.constant(false);
-    let misbehaves = out_of_range
-        .into_iter()
-        .reduce(|a, b| formulas.or(a, b))
-        .map_or(never, |it| formulas.eventually(it));
-    let ending = machine.stops.map(|stops| {
-        let (truth, goes_on) = (formulas.constant(true), of(formulas, &gates, !stops));
-        let more = formulas.next(truth);
-        [formulas.iff(goes_on, more), goes_on].map(|each_step| formulas.always(each_step))
-    });
-    Some(Behaviour { plays, misbehaves, ending })
-}
 
-/// Adds fresh formulas for the bits of a level of `signal`. Returns that it has that level, and
-/// that there is no such level.
-fn spell(
-    formulas: &mut Formulas,
-    signal: SignalId,
-    bits: &mut FxHashMap<Bit, Formula>,
-) -> Option<(Formula, Formula)> {
-    let (numbers, top) = (formulas[signal].domain.numbers(), formulas[signal].domain.top_level());
-    let number =
-        |formulas: &mut Formulas, value: Decimal| formulas.add_term(TermNode::Number(value)).ok();
-    let apply = |formulas: &mut Formulas, op, x: Term, y: Term| {
-        formulas.add_term(TermNode::Arithmetic(op, x, y)).ok()
-    };
-    let binary = Domain::Range(Range::new(Decimal::ZERO, Decimal::ONE, Decimal::ONE).ok()?);
-    let (mut value, one) = (number(formulas, numbers.low())?, number(formulas, Decimal::ONE)?);
-    for bit in 0..u64::BITS - top.leading_zeros() {
-        let digit = formulas.declare(Signal::new("", binary.clone()));
-        let digit = formulas.add_term(TermNode::Signal(digit)).ok()?;
-        bits.insert((signal, bit), formulas.add(Node::Compare(Comparison::Equal, digit, one)));
-        let weight = number(formulas, numbers.step().checked_mul((1_i128 << bit).into())?)?;
-        let share = apply(formulas, Arithmetic::Multiply, digit, weight)?;
-        value = apply(formulas, Arithmetic::Add, value, share)?;
+    /// The referee's answer, once the solver has shown its lemmas.
+    pub(super) fn ask_referee(
+        &mut self,
+        formulas: &Formulas,
+        claim: &Claim,
+        ask: impl FnOnce(&mut Referee<'_, '_, '_>) -> Result<bool, Stop>,
+    ) -> Result<bool, Unknown> {
+        let (answer, questions) = self.metered(&|_| true, |meter| {
+            let mut referee = Referee::new(formulas, self.spec.logic, claim, meter)?;
+            Ok((ask(&mut referee)?, referee.questions()))
+        })?;
+        let (formulas, questions) = questions.ok_or(Unknown::Refuted)?;
+        for conjuncts in questions {
+            self.refute(&formulas, &conjuncts, self.spec.logic)?;
+        }
+        Ok(answer)
     }
-    let (actual, high) =
-        (formulas.add_term(TermNode::Signal(signal)).ok()?, number(formulas, numbers.high())?);
-    Some((
-        formulas.add(Node::Compare(Comparison::Equal, actual, value)),
-        formulas.add(Node::Compare(Comparison::Greater, value, high)),
-    ))
+
+    pub(super) fn loses_no_play(
+        &mut self,
+        machine: &Machine,
+        problem: &Problem,
+    ) -> Result<bool, Unknown> {
+        let (formulas, [goal, ..]) = problem.formulas(self.spec);
+        let (signals, finished) = (formulas.support(&[goal]), machine.finished());
+        let mut behaviour =
+            Behaviour::new(formulas, &finished, &signals).ok_or(Unknown::Refuted)?;
+        let (plays, faults) = (behaviour.plays(), behaviour.faults());
+        let mut formulas = behaviour.formulas;
+        let loses = if machine.player == Side::Output { formulas.not(goal) } else { goal };
+        self.refute(&formulas, &[plays, vec![loses]].concat(), self.spec.logic)?;
+        faults.iter().try_for_each(|fault| self.refute(&formulas, fault, Logic::Ltl))?;
+        Ok(machine.is_lawful(&formulas))
+    }
+
+    /// The BDD engine stays out, as it shares code with the game.
+    fn refute(
+        &mut self,
+        formulas: &Formulas,
+        conjuncts: &[Formula],
+        logic: Logic,
+    ) -> Result<(), Unknown> {
+        let query = Query { formulas, conjuncts, logic };
+        let engines = vec![Engine::Ic3, Engine::Tableau, Engine::Points];
+        let options =
+            Options { engines, confirm: 1, small_cores: false, outside: None, ..self.options() };
+        let outcome = solver::solve(query, &options);
+        self.spend(outcome.work);
+        self.bugs.extend(outcome.incidents.into_iter().map(|incident| Bug::new(incident, query)));
+        match outcome.verdict {
+            Verdict::Unsat(_) => Ok(()),
+            Verdict::Sat(_) => Err(Unknown::Refuted),
+            Verdict::Unknown(undecided) => Err(Unknown::Limit(self.limit(undecided.limit))),
+        }
+    }
 }

@@ -1,10 +1,11 @@
 //! Why a spec is realizable or not: the properties that matter, and a play that shows it.
 
 use super::arena::Arena;
-use super::confirm::behaviour;
+
 use super::objective::Translator;
+use super::referee::Behaviour;
 use super::zielonka::Game;
-use super::{Machine, Realizer, Unknown};
+use super::{Aim, Machine, Realizer, Unknown, extract};
 use crate::assurance::{Evidence, tidy};
 use crate::formula::Side;
 use crate::solver::{self, Options, Query, Verdict};
@@ -21,28 +22,33 @@ pub struct Defeat {
     /// Whether it is confirmed of each that the others can be met without it.
     pub is_minimal: bool,
     /// How the environment breaks one of them.
-    pub environment: Machine,
+    pub environment: Result<Machine, Unknown>,
     /// A play of that, against a system that keeps as many of them as it can.
     pub play: Option<Evidence>,
 }
 
 impl Realizer<'_> {
-    /// From the strategy with which the environment wins the whole spec.
-    pub fn defeat(&mut self, environment: Machine) -> Defeat {
-        let (requirements, environment, is_minimal) = self.shrink(Role::Require, environment);
-        let play = self.play_against(&environment, &requirements);
+    /// Of an unrealizable spec. The requirements and the strategy each get at most `work`.
+    pub fn defeat(&mut self, work: Option<u64>) -> Defeat {
+        let (requirements, is_minimal) =
+            self.within(work, |this| this.shrink(Role::Require, Side::Input));
+        let mut premises = self.premises();
+        premises.retain(|it| {
+            self.spec.properties[*it].role == Role::Assume || requirements.contains(it)
+        });
+        let environment = self.within(work, |this| this.decide_among(&premises, Aim::Strategy));
+        let play = environment.as_ref().ok().and_then(|it| self.play_against(it, &requirements));
         Defeat { requirements, is_minimal, environment, play }
     }
 
-    /// From the strategy with which the system wins: the indices of assumptions that are enough,
-    /// and whether it is confirmed that it needs each.
-    pub fn needed_assumptions(&mut self, system: Machine) -> (Vec<usize>, bool) {
-        let (assumptions, _, is_minimal) = self.shrink(Role::Assume, system);
-        (assumptions, is_minimal)
+    /// Of a realizable spec, with at most `work`: the indices of assumptions that are enough, and
+    /// whether it is confirmed that the system needs each.
+    pub fn needed_assumptions(&mut self, work: Option<u64>) -> (Vec<usize>, bool) {
+        self.within(work, |this| this.shrink(Role::Assume, Side::Output))
     }
 
     /// Drops ever shorter runs of the properties with `role`, while `winner` still wins.
-    fn shrink(&mut self, role: Role, mut winner: Machine) -> (Vec<usize>, Machine, bool) {
+    fn shrink(&mut self, role: Role, winner: Side) -> (Vec<usize>, bool) {
         let has_role = |&it: &usize| self.spec.properties[it].role == role;
         let (mut kept, fixed): (Vec<_>, Vec<_>) = self.premises().into_iter().partition(has_role);
         let mut run = kept.len().next_power_of_two();
@@ -50,31 +56,26 @@ impl Realizer<'_> {
             let mut end = kept.len();
             while end > 0 {
                 let start = end.saturating_sub(run);
-                match self.decide_among(&[&fixed[..], &kept[..start], &kept[end..]].concat()) {
-                    Ok(machine) if machine.player == winner.player => {
-                        kept.drain(start..end);
-                        winner = machine;
-                    }
+                match self
+                    .decide_among(&[&fixed[..], &kept[..start], &kept[end..]].concat(), Aim::Winner)
+                {
+                    Ok(machine) if machine.player == winner => _ = kept.drain(start..end),
                     Ok(_) => {}
-                    Err(_) => return (kept, winner, false),
+                    Err(_) => return (kept, false),
                 }
                 end = start;
             }
             run /= 2;
         }
-        (kept, winner, true)
+        (kept, true)
     }
 
     fn play_against(&self, environment: &Machine, requirements: &[usize]) -> Option<Evidence> {
-        let (spec, mut formulas) = (self.spec, self.spec.formulas.clone());
+        let spec = self.spec;
         let required = self.problem(requirements).requirements;
-        let signals = formulas.support(&required);
-        let behaviour = behaviour(&mut formulas, environment, &signals)?;
-        let plays = [
-            &behaviour.plays[..],
-            &behaviour.ending.map_or(Vec::new(), |[obeyed, _]| vec![obeyed]),
-        ]
-        .concat();
+        let signals = spec.formulas.support(&required);
+        let mut behaviour = Behaviour::new(spec.formulas.clone(), environment, &signals)?;
+        let (plays, formulas) = (behaviour.plays(), behaviour.formulas);
         let options = Options::reproducible(PLAY_WORK / (required.len() as u64 + 1));
         // Giving up the last requirement first leaves the earlier, more basic ones standing.
         (0..required.len()).rev().map(Some).chain([None]).find_map(|broken| {
@@ -108,17 +109,13 @@ impl Realizer<'_> {
             return Ok(false);
         }
         self.on_deep_stack(|this| {
-            this.metered(None, |this, meter| {
-                let mut translator = Translator::new(this.spec.formulas.clone(), meter);
-                let formulas = &mut translator.observer.formulas;
-                let assumed = formulas.all(problem.assumptions.iter().copied());
-                let both = formulas.all(problem.requirements.iter().copied().chain([assumed]));
-                let mut objectives = Vec::new();
-                for (formula, may_end) in [
-                    (problem.goal(formulas), this.rules.system_ends),
-                    (assumed, true),
-                    (both, true),
-                ] {
+            let (formulas, roots) = problem.formulas(this.spec);
+            let (must, claim) = this.metered(&|_| true, |meter| {
+                let (mut translator, mut objectives) =
+                    (Translator::new(formulas.clone(), meter), Vec::new());
+                for (formula, may_end) in
+                    roots.into_iter().zip([this.rules.system_ends, true, true])
+                {
                     objectives.push(translator.objective(formula, this.spec.logic, may_end)?.0);
                 }
                 let observer = translator.observer;
@@ -130,8 +127,17 @@ impl Realizer<'_> {
                 });
                 let could_keep = arena.can(Side::Output, &arena.steps.clone(), &assumed?)?;
                 let gives_up = arena.bdds.and(&could_keep, &!&both?)?;
-                Ok(Game::new(&mut arena, 0, first).winner(&gives_up)?.0 == Side::Input)
-            })
+                let (winner, states) = Game::new(&mut arena, 0, first).winner(&gives_up)?;
+                let machine = Machine::idle(winner, winner == first);
+                Ok((
+                    winner == Side::Input,
+                    extract::claim(machine, &observer, &mut arena, &states, None, None)?,
+                ))
+            })?;
+            let ends = this.ends(Side::Input);
+            let agreed =
+                this.ask_referee(&formulas, &claim, |it| it.forces_surrender(roots, ends))?;
+            (must == agreed).then_some(must).ok_or(Unknown::Refuted)
         })
     }
 }

@@ -2,19 +2,15 @@
 
 use rustc_hash::FxHashMap;
 
-use super::arena::{Arena, MEMORY_BITS};
-use super::zielonka::Strategy;
 use crate::formula::{Formulas, Side, SignalId};
-use crate::solver::backend::bdd::Bdd;
-use crate::solver::encoding::circuit::{Gate, Gates, Input, Wire};
-use crate::solver::meter::Stop;
+use crate::solver::encoding::circuit::{Gate, Gates, Wire};
 
 /// A bit of a signal's level.
 pub(super) type Bit = (SignalId, u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Pin {
-    /// Of the other player's signals.
+    /// Of the other player's signals, unless the machine is a claim's.
     Bit(Bit),
     Latch(usize),
 }
@@ -108,8 +104,27 @@ impl Machine {
             .collect()
     }
 
-    /// Takes over what `other` does, with the latches that matter for that.
+    /// Whether it sets only its own bits, each once, from what it may see.
+    pub(super) fn is_lawful(&self, formulas: &Formulas) -> bool {
+        let is_own = |bit: &Bit| formulas[bit.0].side == self.player;
+        let peeks = |pin: &Pin| matches!(pin, Pin::Bit(bit) if self.moves_first || is_own(bit));
+        let driven: FxHashMap<_, _> = self.drives.iter().copied().collect();
+        !self.pins(driven.values().copied()).iter().any(peeks)
+            && driven.keys().all(is_own)
+            && driven.len() == self.drives.len()
+    }
+
+    /// A claim's machine, as one that reads only the other player's signals.
+    pub(super) fn finished(&self) -> Self {
+        let mut finished = Self::idle(self.player, self.moves_first);
+        finished.absorb(self);
+        finished
+    }
+
+    /// Takes over what `other` does, with the latches that matter for that. Where those read a signal
+    /// that `other` sets, they get what it is set to.
     pub(super) fn absorb(&mut self, other: &Self) {
+        let driven: FxHashMap<_, _> = other.drives.iter().copied().collect();
         let mut pending: Vec<_> =
             other.drives.iter().map(|drive| drive.1).chain(other.stops).collect();
         let (mut needed, mut latches) = (vec![false; other.gates.count()], Vec::new());
@@ -126,105 +141,14 @@ impl Machine {
         }
         latches.sort_unstable();
         let first = self.latches.len();
-        let copy = self.gates.copy(&other.gates, &needed, &mut |gates, pin| match pin {
+        let copy = self.gates.copy(&other.gates, &needed, &mut |gates, pin, copy| match pin {
             Pin::Latch(latch) => {
                 gates.input(Pin::Latch(first + latches.partition_point(|&it| it < latch)))
             }
-            pin => gates.input(pin),
+            Pin::Bit(bit) => driven.get(&bit).map_or_else(|| gates.input(pin), |&it| copy(it)),
         });
         self.latches.extend(latches.iter().map(|&latch| copy(other.latches[latch])));
         self.drives.extend(other.drives.iter().map(|&(bit, wire)| (bit, copy(wire))));
         self.stops = self.stops.or(other.stops.map(copy));
     }
-
-    /// Fills an idle machine with one way to follow `strategy`. `stops` is a wire of the arena.
-    pub(super) fn follow(
-        &mut self,
-        formulas: &Formulas,
-        arena: &mut Arena<'_, '_, '_>,
-        strategy: &Strategy,
-        stops: Option<Wire>,
-    ) -> Result<(), Stop> {
-        let mut whole = Self::idle(self.player, self.moves_first);
-        let mut wires: FxHashMap<u32, Wire> =
-            (0..MEMORY_BITS).map(|bit| (bit, Wire::FALSE)).collect();
-        wires.extend(
-            (0..strategy.memory.len()).map(|bit| (bit as u32, whole.gates.input(Pin::Latch(bit)))),
-        );
-        let (mut own, mut nexts) = (Vec::new(), Vec::new());
-        for (&(input, next), var) in arena.inputs.iter().zip(MEMORY_BITS..) {
-            match (input, next) {
-                (_, Some(next)) => {
-                    // The one latch of the arena that starts true is stored negated.
-                    let upright = input != Input::First;
-                    wires.insert(
-                        var,
-                        whole
-                            .gates
-                            .input(Pin::Latch(strategy.memory.len() + nexts.len()))
-                            .is(upright),
-                    );
-                    nexts.push(next.is(upright));
-                }
-                (Input::Signal(signal, bit), _) if formulas[signal].side == self.player => {
-                    own.push((var, (signal, bit)))
-                }
-                (Input::Signal(signal, bit), _) => {
-                    _ = wires.insert(var, whole.gates.input(Pin::Bit((signal, bit))))
-                }
-                _ => {}
-            }
-        }
-        let functions = choices(arena, &strategy.moves, own.iter().map(|own| own.0))?;
-        let mut known = FxHashMap::from_iter([(Bdd::TRUE, Wire::TRUE), (Bdd::FALSE, Wire::FALSE)]);
-        let mut build =
-            |arena: &mut Arena<'_, '_, '_>, wires: &FxHashMap<u32, Wire>, function: &Bdd| {
-                arena.bdds.fold(function, &mut known, &mut |var, high, low| {
-                    whole.gates.choose(wires[&var], high, low)
-                })
-            };
-        for (&(var, bit), function) in own.iter().zip(&functions) {
-            let wire = build(arena, &wires, function)?;
-            wires.insert(var, wire);
-            whole.drives.push((bit, wire));
-        }
-        for next in &strategy.memory {
-            let next = arena.bdds.simplify(next, &strategy.moves)?;
-            whole.latches.push(build(arena, &wires, &next)?);
-        }
-        let vars: FxHashMap<_, _> =
-            arena.inputs.iter().map(|input| input.0).zip(MEMORY_BITS..).collect();
-        let needed: Vec<_> = arena
-            .circuit
-            .gates
-            .uses(nexts.iter().copied().chain(stops))
-            .iter()
-            .map(|&uses| uses > 0)
-            .collect();
-        let copy =
-            whole.gates.copy(&arena.circuit.gates, &needed, &mut |_, input| wires[&vars[&input]]);
-        whole.latches.extend(nexts.into_iter().map(&copy));
-        whole.stops = stops.map(copy);
-        self.absorb(&whole);
-        Ok(())
-    }
-}
-
-/// For each of `vars` a function, of those before it among others, such that together they make a move.
-fn choices(
-    arena: &mut Arena<'_, '_, '_>,
-    moves: &Bdd,
-    vars: impl DoubleEndedIterator<Item = u32>,
-) -> Result<Vec<Bdd>, Stop> {
-    let (bdds, mut moves, mut functions) = (&mut arena.bdds, moves.clone(), Vec::new());
-    for var in vars.rev() {
-        let var = bdds.var(var)?;
-        let (set, clear) =
-            (bdds.and_exists(&moves, &var, &var)?, bdds.and_exists(&moves, &!&var, &var)?);
-        let forced = bdds.select(&set, &!&clear, &clear)?;
-        functions.push(bdds.simplify(&set, &forced)?);
-        moves = bdds.or(&set, &clear)?;
-    }
-    functions.reverse();
-    Ok(functions)
 }

@@ -1,23 +1,29 @@
 //! Realizability: can any program meet a spec, whatever its environment does?
 //!
-//! The spec becomes a game, the game's winner gets a [`Machine`], and the verdict stands only once
-//! the solver has shown that the machine loses no play of the formula as written.
+//! The spec becomes a game, and the verdict stands only once a referee that shares nothing with the
+//! game has checked it against the formula as written.
 
 mod arena;
 mod automaton;
+mod claim;
 mod confirm;
 mod explain;
 mod export;
+mod extract;
+mod foresight;
+mod layout;
 mod machine;
 mod normal;
 mod objective;
 mod observer;
 mod parts;
 mod play;
+mod referee;
 #[cfg(test)]
 mod tests;
 mod zielonka;
 
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 pub use explain::Defeat;
@@ -28,7 +34,7 @@ use crate::assurance::Bug;
 use crate::formula::{Formula, Formulas, Logic, Side, SignalId};
 
 use crate::solver::meter::{Budget, Meter, Stop};
-use crate::solver::{self, Engine, Limit, Options, Query, Verdict};
+use crate::solver::{Limit, Options};
 use crate::spec::{Role, Spec};
 
 /// Formulas and BDDs are walked by recursion, on a thread with this much stack and more for each node.
@@ -51,19 +57,16 @@ pub enum Unknown {
     /// The game was not solved.
     #[error("{0}")]
     Limit(Limit),
-    /// It was, and the strategy was not checked to the end.
-    #[error("{limit} while the {}'s strategy was being checked", name(*.winner))]
+    /// It was, and the solution was not checked to the end.
+    #[error("{limit} while the {}'s win was being checked", name(*.winner))]
     Unconfirmed {
         /// Who seems to win.
         winner: Side,
         /// What stopped the check.
         limit: Limit,
     },
-    /// A past operator has a future one inside it.
-    #[error("a future operator inside a past one is not supported")]
-    FutureInPast,
-    /// The strategy failed its check.
-    #[error("the winner's strategy failed its check, which is a bug in ltlcheck")]
+    /// The solution failed its check.
+    #[error("the game's solution failed its check, which is a bug in ltlcheck")]
     Refuted,
 }
 
@@ -77,22 +80,6 @@ pub fn name(player: Side) -> &'static str {
 #[error("a signal is neither an input nor an output")]
 pub struct Sideless(pub SignalId);
 
-enum Failure {
-    /// The budget says why.
-    Stopped,
-    FutureInPast,
-}
-
-impl Failure {
-    const TOO_LARGE: Self = Self::Stopped;
-}
-
-impl From<Stop> for Failure {
-    fn from(_: Stop) -> Self {
-        Self::Stopped
-    }
-}
-
 /// The system must make the assumptions imply the requirements.
 #[derive(Clone, Default)]
 struct Problem {
@@ -101,11 +88,21 @@ struct Problem {
 }
 
 impl Problem {
-    fn goal(&self, formulas: &mut Formulas) -> Formula {
+    /// The goal, the assumptions, and those with the requirements; and where they live.
+    fn formulas(&self, spec: &Spec) -> (Formulas, [Formula; 3]) {
+        let mut formulas = spec.formulas.clone();
         let [assumed, required] =
             [&self.assumptions, &self.requirements].map(|it| formulas.all(it.iter().copied()));
-        formulas.implies(assumed, required)
+        let roots = [formulas.implies(assumed, required), assumed, formulas.and(assumed, required)];
+        (formulas, roots)
     }
+}
+
+/// How much of a game's solution is wanted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Aim {
+    Winner,
+    Strategy,
 }
 
 /// Answers questions about one spec, all within one budget.
@@ -117,14 +114,14 @@ impl Problem {
 /// let text = "inputs.r = 'bool'\noutputs.g = 'bool'\nrequire.foresight = 'G(g <-> X r)'";
 /// let spec = ltl_core::spec::Spec::from_toml("oracle", text).unwrap();
 /// let mut realizer = Realizer::new(&spec, Rules::default(), &Default::default()).unwrap();
-/// assert_eq!(realizer.decide().unwrap().player(), Side::Input);
+/// assert_eq!(realizer.decide(), Ok(Side::Input));
 /// ```
 pub struct Realizer<'a> {
     spec: &'a Spec,
     rules: Rules,
     options: Options,
     started: Instant,
-    work: u64,
+    work: AtomicU64,
     /// Each way in which the solver misbehaved. The verdicts stand either way.
     pub bugs: Vec<Bug>,
 }
@@ -137,7 +134,7 @@ impl<'a> Realizer<'a> {
             rules,
             options: options.clone(),
             started: Instant::now(),
-            work: 0,
+            work: AtomicU64::new(0),
             bugs: Vec::new(),
         };
         let Problem { assumptions, requirements } = this.problem(&this.premises());
@@ -148,14 +145,37 @@ impl<'a> Realizer<'a> {
             .map_or(Ok(this), |it| Err(Sideless(it)))
     }
 
-    /// The confirmed strategy of whoever wins: the system's if the spec is realizable.
-    pub fn decide(&mut self) -> Result<Machine, Unknown> {
-        self.decide_among(&self.premises())
+    /// Who wins, confirmed: the system, [`Side::Output`], if the spec is realizable.
+    pub fn decide(&mut self) -> Result<Side, Unknown> {
+        Ok(self.decide_among(&self.premises(), Aim::Winner)?.player)
     }
 
-    /// From now on it has at most this much more work.
-    pub fn limit_work(&mut self, work: u64) {
-        self.options.work = self.options.work.into_iter().chain([self.work + work]).min();
+    /// The confirmed strategy of whoever wins.
+    pub fn strategy(&mut self) -> Result<Machine, Unknown> {
+        self.decide_among(&self.premises(), Aim::Strategy)
+    }
+
+    /// The work done so far, in the units of [`Options::work`].
+    pub fn work(&self) -> u64 {
+        self.work.load(Relaxed)
+    }
+
+    fn spend(&self, work: u64) {
+        self.work.fetch_add(work, Relaxed);
+    }
+
+    /// Runs `job` with at most `work` more.
+    fn within<T>(&mut self, work: Option<u64>, job: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.options.work;
+        self.options.work = outer.into_iter().chain(work.map(|work| self.work() + work)).min();
+        let result = job(self);
+        self.options.work = outer;
+        result
+    }
+
+    /// Whether a finite play is for `player` to end.
+    fn ends(&self, player: Side) -> bool {
+        (player == Side::Output) == self.rules.system_ends
     }
 
     /// The indices of the assumptions and requirements.
@@ -174,9 +194,9 @@ impl<'a> Realizer<'a> {
         Problem { assumptions: with(Role::Assume), requirements: with(Role::Require) }
     }
 
-    fn decide_among(&mut self, premises: &[usize]) -> Result<Machine, Unknown> {
+    fn decide_among(&mut self, premises: &[usize], aim: Aim) -> Result<Machine, Unknown> {
         let whole = self.problem(premises);
-        self.on_deep_stack(|this| this.decide_in_parts(&whole))
+        self.on_deep_stack(|this| this.decide_in_parts(&whole, aim))
     }
 
     fn on_deep_stack<T: Send>(
@@ -193,36 +213,30 @@ impl<'a> Realizer<'a> {
         })
     }
 
-    fn decide_in_parts(&mut self, whole: &Problem) -> Result<Machine, Unknown> {
+    fn decide_in_parts(&mut self, whole: &Problem, aim: Aim) -> Result<Machine, Unknown> {
         let parts = parts::parts(&self.spec.formulas, whole);
         // Parts would not agree on when to end the trace.
         if parts.len() < 2 || self.spec.logic == Logic::Ltlf && self.rules.system_ends {
-            let machine = self.play(whole)?;
-            return self.confirm(machine, whole);
+            return self.confirm(self.play(whole, aim)?);
         }
-        let mut controllers = Vec::new();
-        for part in &parts {
-            let machine = self.play(part)?;
-            if machine.player == Side::Output {
-                controllers.push(machine);
+        let mut wins = Vec::new();
+        for part in parts {
+            let mut played = self.play(&part, aim)?;
+            if played.0.machine.player == Side::Output {
+                wins.push(played);
                 continue;
             }
             // The environment must keep the other assumptions too.
-            let assumed = Problem {
-                assumptions: whole.assumptions.clone(),
-                requirements: part.requirements.clone(),
-            };
-            let machine = if whole.assumptions.is_empty() { machine } else { self.play(&assumed)? };
-            let (machine, won) = if machine.player == Side::Input {
-                (machine, &assumed)
-            } else {
-                (self.play(whole)?, whole)
-            };
-            return self.confirm(machine, won);
+            if !whole.assumptions.is_empty() {
+                played =
+                    self.play(&Problem { assumptions: whole.assumptions.clone(), ..part }, aim)?;
+            }
+            let is_lost = played.0.machine.player == Side::Input;
+            return self.confirm(if is_lost { played } else { self.play(whole, aim)? });
         }
         let mut joint = Machine::idle(Side::Output, self.rules.moore);
-        for (controller, part) in controllers.into_iter().zip(&parts) {
-            joint.absorb(&self.confirm(controller, part)?);
+        for played in wins {
+            joint.absorb(&self.confirm(played)?);
         }
         Ok(joint)
     }
@@ -232,7 +246,7 @@ impl<'a> Realizer<'a> {
         let time = self.options.time.map(|time| time.saturating_sub(self.started.elapsed()));
         Options {
             time,
-            work: self.options.work.map(|work| work.saturating_sub(self.work)),
+            work: self.options.work.map(|work| work.saturating_sub(self.work())),
             ..self.options.clone()
         }
     }
@@ -246,59 +260,22 @@ impl<'a> Realizer<'a> {
         }
     }
 
-    /// `work` is a further limit.
+    /// Now and then `goes_on` hears of the work that `job` has done, and may stop it.
     fn metered<T>(
-        &mut self,
-        work: Option<u64>,
-        job: impl FnOnce(&Self, &mut Meter<'_>) -> Result<T, Failure>,
+        &self,
+        goes_on: &(dyn Fn(u64) -> bool + Sync),
+        job: impl FnOnce(&mut Meter<'_>) -> Result<T, Stop>,
     ) -> Result<T, Unknown> {
-        let mut options = self.options();
-        options.work = options.work.into_iter().chain(work).min();
+        let options = self.options();
         let budget = Budget::new(&options);
-        let supervisor = |report| budget.spend(report);
+        let supervisor = |report| {
+            budget.spend(report)?;
+            goes_on(budget.work()).then_some(()).ok_or(Stop::Cancelled)
+        };
         let mut meter = budget.meter(&supervisor, 1);
-        let result = job(self, &mut meter).and_then(|found| Ok(meter.report().map(|()| found)?));
-        self.work += budget.work();
-        result.map_err(|failure| match failure {
-            Failure::FutureInPast => Unknown::FutureInPast,
-            Failure::Stopped => {
-                Unknown::Limit(self.limit(budget.limit().unwrap_or(Limit::Memory(options.memory))))
-            }
-        })
-    }
-
-    fn confirm(&mut self, machine: Machine, problem: &Problem) -> Result<Machine, Unknown> {
-        let mut formulas = self.spec.formulas.clone();
-        let goal = problem.goal(&mut formulas);
-        let goal = if machine.player == Side::Output { goal } else { formulas.not(goal) };
-        let losses = confirm::losses(&mut formulas, &machine, goal, self.spec.logic);
-        for (logic, conjuncts) in losses.ok_or(Unknown::Refuted)? {
-            let query = Query { formulas: &formulas, conjuncts: &conjuncts, logic };
-            let engines = vec![Engine::Ic3, Engine::Tableau];
-            let outcome = solver::solve(
-                query,
-                &Options {
-                    engines,
-                    confirm: 1,
-                    small_cores: false,
-                    outside: None,
-                    ..self.options()
-                },
-            );
-            self.work += outcome.work;
-            self.bugs
-                .extend(outcome.incidents.into_iter().map(|incident| Bug::new(incident, query)));
-            match outcome.verdict {
-                Verdict::Unsat(_) => {}
-                Verdict::Sat(_) => return Err(Unknown::Refuted),
-                Verdict::Unknown(undecided) => {
-                    return Err(Unknown::Unconfirmed {
-                        winner: machine.player,
-                        limit: self.limit(undecided.limit),
-                    });
-                }
-            }
-        }
-        Ok(machine)
+        let result = job(&mut meter).and_then(|found| meter.report().map(|()| found));
+        self.spend(budget.work());
+        let limit = || self.limit(budget.limit().unwrap_or(Limit::Memory(options.memory)));
+        result.map_err(|_| Unknown::Limit(limit()))
     }
 }

@@ -5,9 +5,10 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::Failure;
+use super::foresight::Foresight;
+use super::observer::Observer;
 use crate::formula::{Binary, Connective, Formula, Formulas, Interval, Logic, Node, Shift, Unary};
-use crate::solver::meter::Meter;
+use crate::solver::meter::{Meter, Stop};
 
 /// An interval that starts later than this is better kept in a delay line than in an automaton.
 const LATEST_COUNTED_START: u32 = 4;
@@ -220,27 +221,16 @@ impl Normals {
     /// The normal form of `root`.
     pub fn of(
         &mut self,
-        formulas: &mut Formulas,
+        observer: &mut Observer,
         root: Formula,
         logic: Logic,
         meter: &mut Meter<'_>,
-    ) -> Result<Id, Failure> {
-        let root = formulas.rebuild(root, |formulas, _, node| {
+    ) -> Result<Id, Stop> {
+        let root = observer.formulas.rebuild(root, |formulas, _, node| {
             formulas.add(weak_until(formulas, node).unwrap_or(node))
         });
-        let mut has_future = FxHashMap::default();
-        for formula in formulas.subformulas(&[root]) {
-            let below = formulas[formula].operands().any(|operand| has_future[&operand]);
-            let is_future = match formulas[formula] {
-                Node::Shift(Shift::Yesterday | Shift::WeakYesterday, ..)
-                | Node::Unary(Unary::Once | Unary::Historically, ..)
-                | Node::Binary(Binary::Since | Binary::Triggered, ..) => {
-                    (!below).then_some(false).ok_or(Failure::FutureInPast)?
-                }
-                node => matches!(node, Node::Shift(..) | Node::Unary(..) | Node::Binary(..)),
-            };
-            has_future.insert(formula, below || is_future);
-        }
+        let (root, has_future) = Foresight::separate(observer, root, meter)?;
+        let formulas = &mut observer.formulas;
         let exists = (logic == Logic::Ltlf).then(|| formulas.constant(true));
         let mut reader = Reader {
             normals: self,
@@ -255,7 +245,7 @@ impl Normals {
 }
 
 /// `f W g`, if `node` is `(f U g) | G f`.
-fn weak_until(formulas: &Formulas, node: Node) -> Option<Node> {
+pub(super) fn weak_until(formulas: &Formulas, node: Node) -> Option<Node> {
     let Node::Connective(Connective::Or, a, b) = node else { return None };
     [(a, b), (b, a)].into_iter().find_map(|(a, b)| match (formulas[a], formulas[b]) {
         (Node::Binary(Binary::Until, None, f, g), Node::Unary(Unary::Always, None, same))
@@ -286,7 +276,7 @@ struct Operator {
 }
 
 impl Reader<'_, '_> {
-    fn read(&mut self, formula: Formula, truth: bool, delay: Delay) -> Result<Id, Failure> {
+    fn read(&mut self, formula: Formula, truth: bool, delay: Delay) -> Result<Id, Stop> {
         if let Some(&known) = self.known.get(&(formula, truth, delay)) {
             return Ok(known);
         }
@@ -305,10 +295,8 @@ impl Reader<'_, '_> {
                 self.connective(formula, (op, f, g), truth, delay)?
             }
             Node::Shift(op @ (Shift::Next | Shift::WeakNext), steps, f) => {
-                let later = Delay {
-                    steps: delay.steps.checked_add(steps).ok_or(Failure::TOO_LARGE)?,
-                    ..delay
-                };
+                let later =
+                    Delay { steps: delay.steps.checked_add(steps).ok_or(Stop::Memory)?, ..delay };
                 let (strong, there) = ((op == Shift::Next) == truth, self.read(f, truth, later)?);
                 self.at(later, strong, there)
             }
@@ -335,7 +323,7 @@ impl Reader<'_, '_> {
         (op, f, g): (Connective, Formula, Formula),
         truth: bool,
         delay: Delay,
-    ) -> Result<Id, Failure> {
+    ) -> Result<Id, Stop> {
         let mut junction = |all, parts: &[(Formula, bool)]| {
             let parts = parts.iter().map(|&(part, truth)| self.read(part, truth, delay));
             parts.collect::<Result<Vec<_>, _>>().map(|parts| self.normals.junction(all, &parts))
@@ -379,22 +367,18 @@ impl Reader<'_, '_> {
         window: Option<Interval>,
         truth: bool,
         delay: Delay,
-    ) -> Result<Id, Failure> {
+    ) -> Result<Id, Stop> {
         let &Operator { until, strong, left, right } = operator;
         let counted = delay.counted || window.is_some_and(|it| it.low() <= LATEST_COUNTED_START);
         let later = |steps| {
-            delay
-                .steps
-                .checked_add(steps)
-                .map(|steps| Delay { steps, counted })
-                .ok_or(Failure::TOO_LARGE)
+            delay.steps.checked_add(steps).map(|steps| Delay { steps, counted }).ok_or(Stop::Memory)
         };
         let operands = |this: &mut Self, delay| {
             let left = match left {
                 Some(left) => this.read(left, truth, delay)?,
                 None => this.normals.constant(until),
             };
-            Ok::<_, Failure>((left, this.read(right, truth, delay)?))
+            Ok::<_, Stop>((left, this.read(right, truth, delay)?))
         };
         let Some(window) = window else {
             let (left, right) = operands(self, delay)?;

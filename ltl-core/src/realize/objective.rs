@@ -6,13 +6,13 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Failure;
 use super::automaton::{Automaton, Kind, atoms, automaton};
-use super::normal::{Id, Normal, Normals};
+use super::claim::Condition;
+use super::normal::{Id, Normal, Normals, weak_until};
 use super::observer::Observer;
-use crate::formula::{Formula, Formulas, Logic, Node};
+use crate::formula::{Connective, Formula, Formulas, Logic, Node};
 use crate::solver::meter::{Meter, Stop};
 
 pub(super) enum Objective {
@@ -25,16 +25,7 @@ pub(super) enum Objective {
 }
 
 /// An objective before its latches for "has happened" are chosen.
-#[derive(Clone)]
-enum Draft {
-    /// Whether the formula holds at some step.
-    Ever(Formula, bool),
-    Often(Formula, bool),
-    Junction {
-        all: bool,
-        parts: Vec<Draft>,
-    },
-}
+type Draft = Condition<Formula>;
 
 impl Draft {
     fn junction(all: bool, drafts: impl IntoIterator<Item = Self>) -> Self {
@@ -43,6 +34,16 @@ impl Draft {
             draft => vec![draft],
         });
         Self::Junction { all, parts: parts.collect() }
+    }
+
+    fn negated(self) -> Self {
+        match self {
+            Self::Ever(formula, truth) => Self::Ever(formula, !truth),
+            Self::Often(formula, truth) => Self::Often(formula, !truth),
+            Self::Junction { all, parts } => {
+                Self::Junction { all: !all, parts: parts.into_iter().map(Self::negated).collect() }
+            }
+        }
     }
 }
 
@@ -73,17 +74,83 @@ impl<'a, 'b> Translator<'a, 'b> {
         formula: Formula,
         logic: Logic,
         system_ends: bool,
-    ) -> Result<(Objective, Option<Formula>), Failure> {
-        let root = self.normals.of(&mut self.observer.formulas, formula, logic, self.meter)?;
+    ) -> Result<(Objective, Option<Formula>), Stop> {
+        let mut lasting = FxHashSet::default();
+        let formulas = &self.observer.formulas;
+        for part in formulas.subformulas(&[formula]) {
+            let waits =
+                matches!(formulas[part], Node::Unary(_, None, _) | Node::Binary(_, None, ..));
+            let lasts = waits || formulas[part].operands().any(|it| lasting.contains(&it));
+            lasting.extend(lasts.then_some(part));
+        }
+        let draft = self.outline(formula, true, logic, &lasting)?;
         let (draft, ending) = match logic {
-            Logic::Ltl => (self.draft(root, true)?, None),
+            Logic::Ltl => (draft, None),
             Logic::Ltlf => {
-                let holds = self.finite(root)?;
-                let ending = self.observer.signed(holds, system_ends);
+                let holds = self.at_the_end(&draft);
+                let ending = self.observer.formulas.signed(holds, system_ends);
                 (Draft::Ever(ending, system_ends), Some(ending))
             }
         };
         Ok((self.finish(draft).unwrap_or_else(|stable| Objective::Often(stable, true)), ending))
+    }
+
+    /// Follows the connectives of `formula` while they join `lasting` formulas, and gives each part
+    /// below them a condition that can be checked alone.
+    fn outline(
+        &mut self,
+        formula: Formula,
+        among_all: bool,
+        logic: Logic,
+        lasting: &FxHashSet<Formula>,
+    ) -> Result<Draft, Stop> {
+        self.meter.spend(20)?;
+        self.meter.allocate(200)?;
+        let (formulas, node) = (&self.observer.formulas, self.observer.formulas[formula]);
+        let splits = lasting.contains(&formula) && weak_until(formulas, node).is_none();
+        let chain = |op| formulas.chain(formula, op).into_iter().map(|it| (it, true)).collect();
+        let cases: Vec<(bool, Vec<_>)> = match node {
+            _ if let Some(known) = self.observer.conditions.get(&formula) => {
+                return Ok(known.clone());
+            }
+            Node::Not(f) => return Ok(self.outline(f, !among_all, logic, lasting)?.negated()),
+            Node::Connective(op, f, g) if splits => match op {
+                Connective::And | Connective::Or => vec![(op == Connective::And, chain(op))],
+                Connective::Implies => vec![(false, vec![(f, false), (g, true)])],
+                Connective::Iff | Connective::Xor => [true, false]
+                    .map(|it| (true, vec![(f, it), (g, it == (op == Connective::Iff))]))
+                    .into(),
+            },
+            _ => {
+                let root = self.normals.of(&mut self.observer, formula, logic, self.meter)?;
+                let draft = match logic {
+                    Logic::Ltl => self.draft(root, among_all)?,
+                    Logic::Ltlf => Draft::Often(self.finite(root)?, true),
+                };
+                return Ok(self.observer.conditions.entry(formula).or_insert(draft).clone());
+            }
+        };
+        let mut drafts = Vec::new();
+        for (all, parts) in cases {
+            let parts = parts.into_iter().map(|(part, truth)| {
+                let draft = self.outline(part, all == truth, logic, lasting)?;
+                Ok(if truth { draft } else { draft.negated() })
+            });
+            drafts.push(Draft::junction(all, parts.collect::<Result<Vec<_>, Stop>>()?));
+        }
+        Ok(if drafts.len() == 1 { drafts.remove(0) } else { Draft::junction(false, drafts) })
+    }
+
+    fn at_the_end(&mut self, draft: &Draft) -> Formula {
+        match *draft {
+            Draft::Ever(formula, truth) | Draft::Often(formula, truth) => {
+                self.observer.formulas.signed(formula, truth)
+            }
+            Draft::Junction { all, ref parts } => {
+                let parts: Vec<_> = parts.iter().map(|part| self.at_the_end(part)).collect();
+                self.observer.formulas.meet(all, parts)
+            }
+        }
     }
 
     /// What holds at a step if `id` would hold on a trace that ended there.
@@ -123,7 +190,7 @@ impl<'a, 'b> Translator<'a, 'b> {
         }
         if traits.is_lookahead() {
             let too_late = self.observer.reached(traits.depth.saturating_add(1));
-            let in_time = self.observer.signed(too_late, false);
+            let in_time = self.observer.formulas.signed(too_late, false);
             return self.glimpse(id, !among_all, in_time);
         }
         for always in [true, false] {
@@ -156,7 +223,7 @@ impl<'a, 'b> Translator<'a, 'b> {
         self.meter.allocate(400 * depth as usize)?;
         let (was, known) =
             (self.observer.in_hindsight(&self.normals, id), self.observer.reached(depth));
-        let seen = self.observer.signed(was, truth);
+        let seen = self.observer.formulas.signed(was, truth);
         Ok(Draft::Ever(self.observer.formulas.meet(true, [known, when, seen]), truth))
     }
 
@@ -193,7 +260,7 @@ impl<'a, 'b> Translator<'a, 'b> {
         if traits.is_lookahead() {
             self.meter.allocate(400 * traits.depth as usize)?;
             let was = self.observer.in_hindsight(&self.normals, id);
-            return Ok(Draft::Often(self.observer.signed(was, recurs), recurs));
+            return Ok(Draft::Often(self.observer.formulas.signed(was, recurs), recurs));
         } else if parts.len() > 1 && traits.has != [false; 2] {
             let parts: Vec<_> =
                 parts.iter().map(|&part| self.limit(part, recurs)).collect::<Result<_, _>>()?;
@@ -278,7 +345,7 @@ impl<'a, 'b> Translator<'a, 'b> {
             Draft::Often(formula, truth) => return Ok(Objective::Often(formula, truth)),
             Draft::Ever(formula, truth) => {
                 let once = self.observer.once(formula);
-                return Err(self.observer.signed(once, truth));
+                return Err(self.observer.formulas.signed(once, truth));
             }
         };
         // Things that must not happen, or of which one must, share a latch or a colour.
@@ -319,7 +386,7 @@ impl<'a, 'b> Translator<'a, 'b> {
                 parts.iter_mut().for_each(|part| self.absorb(part, stable, all))
             }
             Objective::Often(formula, truth) => {
-                let stable = self.observer.signed(stable, *truth);
+                let stable = self.observer.formulas.signed(stable, *truth);
                 *formula = self.observer.formulas.meet(all == *truth, [stable, *formula]);
             }
         }

@@ -1,8 +1,11 @@
 //! A deterministic circuit that watches a play, written as formulas over signals and latches.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 
 use super::automaton::{Automaton, Effect, atoms};
+use super::claim::Condition;
 use super::normal::{Id, Normal, Normals};
 use crate::formula::{Formula, Formulas, Node};
 
@@ -13,30 +16,28 @@ pub(super) struct Observer {
     pub formulas: Formulas,
     /// A latch is a signal that starts false, and then has the value that this had a step before.
     pub latches: FxHashMap<Formula, Formula>,
+    /// Subformulas of the spec, each with what is seen just if it holds.
+    pub conditions: BTreeMap<Formula, Condition<Formula>>,
     delays: FxHashMap<Formula, Formula>,
     onces: FxHashMap<Formula, Formula>,
 }
 
 impl Observer {
     pub fn new(formulas: Formulas) -> Self {
-        let (latches, delays, onces) = Default::default();
-        Self { formulas, latches, delays, onces }
+        let (latches, conditions, delays, onces) = Default::default();
+        Self { formulas, latches, conditions, delays, onces }
     }
 
-    pub fn signed(&mut self, formula: Formula, truth: bool) -> Formula {
-        match self.formulas[formula] {
-            _ if truth => formula,
-            Node::Const(value) => self.formulas.constant(!value),
-            Node::Not(inner) => inner,
-            _ => self.formulas.not(formula),
-        }
+    /// What the conditions are about.
+    pub fn subjects(&self) -> impl Iterator<Item = Formula> {
+        self.conditions.values().flat_map(Condition::subjects)
     }
 
     /// What `formula` was `steps` ago. Before step 0 that is anything.
     fn delayed(&mut self, formula: Formula, steps: u32) -> Formula {
         if let Node::Not(inner) = self.formulas[formula] {
             let inner = self.delayed(inner, steps);
-            return self.signed(inner, false);
+            return self.formulas.signed(inner, false);
         }
         (0..steps).fold(formula, |formula, _| {
             *self.delays.entry(formula).or_insert_with(|| {
@@ -77,10 +78,10 @@ impl Observer {
             let value = match normals.get(id) {
                 Normal::Present(formula, truth, delay) if by_signal => {
                     let formula = self.on_delayed_signals(formula, depth - delay.steps);
-                    (depth, self.signed(formula, truth))
+                    (depth, self.formulas.signed(formula, truth))
                 }
                 Normal::Present(formula, truth, delay) => {
-                    (delay.steps, self.signed(formula, truth))
+                    (delay.steps, self.formulas.signed(formula, truth))
                 }
                 Normal::Junction { all, parts } => {
                     let mut parts: Vec<_> = parts.iter().map(|part| values[part]).collect();
@@ -144,18 +145,6 @@ impl Observer {
                 self.formulas.meet(false, guards)
             });
         }
-        for &bit in bits {
-            let clear = self.formulas.not(bit);
-            let mut select = |pair: &[Formula]| match *pair {
-                [low, high] if low != high => {
-                    let cases =
-                        [[bit, high], [clear, low]].map(|case| self.formulas.meet(true, case));
-                    self.formulas.meet(false, cases)
-                }
-                _ => pair[0],
-            };
-            cases = cases.chunks(2).map(&mut select).collect();
-        }
-        cases[0]
+        self.formulas.select(bits, cases)
     }
 }

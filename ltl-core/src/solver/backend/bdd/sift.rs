@@ -19,6 +19,11 @@ impl Bdds<'_, '_> {
             ((0..count).collect(), (0..count).collect(), FIRST_SIFT);
     }
 
+    /// The variables that may move, from the top down.
+    pub fn order(&self) -> &[u32] {
+        &self.vars
+    }
+
     /// Just after garbage is collected.
     pub(super) fn sift(&mut self) -> Result<(), Stop> {
         let roots: Vec<_> = self.roots.iter().map(|root| **root).collect();

@@ -149,6 +149,10 @@ impl<Input: Copy + Eq + Hash> Gates<Input> {
     }
 }
 
+/// Gives the copy of an input, and may ask for that of an earlier wire.
+#[cfg(feature = "full")]
+type CopyInput<'a, Gates, Input> = dyn FnMut(&mut Gates, Input, &dyn Fn(Wire) -> Wire) -> Wire + 'a;
+
 #[cfg(feature = "full")]
 impl<Input: Copy + Eq + Hash> Gates<Input> {
     /// Operands first.
@@ -170,13 +174,13 @@ impl<Input: Copy + Eq + Hash> Gates<Input> {
         &mut self,
         other: &Gates<Other>,
         needed: &[bool],
-        input: &mut dyn FnMut(&mut Self, Other) -> Wire,
+        input: &mut CopyInput<Self, Other>,
     ) -> impl Fn(Wire) -> Wire + use<Input, Other> {
         let copy_of = |copies: &[Wire], wire: Wire| copies[wire.gate()].is(!wire.is_negated());
         let mut copies = Vec::with_capacity(other.gates.len());
         for (&gate, &needed) in other.gates.iter().zip(needed) {
             copies.push(match gate {
-                Gate::Input(other) if needed => input(self, other),
+                Gate::Input(other) if needed => input(self, other, &|wire| copy_of(&copies, wire)),
                 Gate::And(a, b) if needed => self.and(copy_of(&copies, a), copy_of(&copies, b)),
                 _ => Wire::TRUE,
             });
