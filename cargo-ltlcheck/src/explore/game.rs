@@ -45,8 +45,12 @@ impl Winner {
         let (machine, at_stake) = match is_lost.then(|| realizer.defeat(Some(BRIEF_WORK))) {
             Some(Defeat { environment: Ok(machine), requirements, .. }) => (machine, requirements),
             _ => {
-                let is_premise = |&at: &usize| matches!(spec.properties[at].role, Role::Assume | Role::Require);
-                (realizer.strategy().map_err(no_strategy)?, (0..spec.properties.len()).filter(is_premise).collect())
+                let is_premise =
+                    |&at: &usize| matches!(spec.properties[at].role, Role::Assume | Role::Require);
+                (
+                    realizer.strategy().map_err(no_strategy)?,
+                    (0..spec.properties.len()).filter(is_premise).collect(),
+                )
             }
         };
         Ok(Self { machine, at_stake, bugs: realizer.bugs.iter().map(findings::bug).collect() })

@@ -165,7 +165,7 @@ impl Grid<'_, '_> {
         for step in 0..self.steps + lag {
             self.meter.spend(WIRE_WORK * all.len())?;
             let written = self.fold(step, self.steps).unwrap_or(step);
-            let copy = self.gates.copy(&circuit.gates, &all, &mut |gates, input| match (
+            let copy = self.gates.copy(&circuit.gates, &all, &mut |gates, input, _| match (
                 input,
                 copies.last(),
             ) {

@@ -13,6 +13,7 @@ mod docs;
 mod examples;
 mod explain;
 mod explore;
+mod floors;
 mod formulas;
 mod fuzz;
 #[cfg(target_os = "linux")]
