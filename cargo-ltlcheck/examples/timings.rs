@@ -74,9 +74,11 @@ fn spec(stations: usize, hasty: bool) -> String {
 }
 
 fn suite(values: usize) -> String {
-    let slot = |name| Vec::from_iter((0..values).map(|it| format!("v{it} = '{name}{it}'"))).join(", ");
+    let slot =
+        |name| Vec::from_iter((0..values).map(|it| format!("v{it} = '{name}{it}'"))).join(", ");
     let slots = ["p", "q", "r"].map(|name| format!("{name} = {{ {} }}\n", slot(name))).concat();
-    let template = "template = 'G({p} -> {q} W {r})'\nreference = '!F({p} & (!{r} U (!{q} & !{r})))'";
+    let template =
+        "template = 'G({p} -> {q} W {r})'\nreference = '!F({p} & (!{r} U (!{q} & !{r})))'";
     format!("[suite]\n{template}\n[slots]\n{slots}")
 }
 
@@ -94,7 +96,8 @@ fn log(steps: usize, extension: &str) -> Result<String, std::fmt::Error> {
     let (mut rng, mut alarms) = (fastrand::Rng::with_seed(1), [false; 2]);
     for step in 0..steps {
         let jams = [rng.u8(..10) == 0, rng.u8(..10) == 0];
-        let station = |it: usize| [rng.bool(), jams[it], !alarms[it], alarms[it], alarms == [false; 2]];
+        let station =
+            |it: usize| [rng.bool(), jams[it], !alarms[it], alarms[it], alarms == [false; 2]];
         let values = names.iter().zip([0, 1].map(station).into_iter().flatten().map(u8::from));
         let ([open, between, close], cell): (_, fn(_) -> _) = match extension {
             "csv" => (["", ",", ""], |(_, value)| format!("{value}")),
@@ -114,7 +117,9 @@ fn run(command: &str, unit: &str, size: usize) -> Result<String, Box<dyn Error>>
     for file in command.split(' ') {
         let text = match file.split_once('.') {
             Some(("line" | "hasty", "toml")) => spec(stations, file.starts_with("hasty")),
-            Some(("line", "ltl")) => Vec::from_iter(requirements(stations, false).into_iter().map(|it| it.1)).join(" & "),
+            Some(("line", "ltl")) => {
+                Vec::from_iter(requirements(stations, false).into_iter().map(|it| it.1)).join(" & ")
+            }
             Some(("suite", _)) => suite(size),
             Some(("log", extension)) => log(size, extension)?,
             _ => continue,
@@ -155,13 +160,19 @@ fn calls(stations: usize) -> Vec<(&'static str, String)> {
     let Verdict::Sat(trace) = solve(query, &options).verdict else { panic!("it is consistent") };
     time("Spec::from_toml", &mut || Spec::from_toml("line", &text).is_ok());
     time("syntax::print", &mut || conjuncts.iter().all(|&it| !print(formulas, it).is_empty()));
-    time("evaluate::holds", &mut || conjuncts.iter().all(|&it| holds(formulas, it, &trace) == Ok(true)));
+    time("evaluate::holds", &mut || {
+        conjuncts.iter().all(|&it| holds(formulas, it, &trace) == Ok(true))
+    });
     time("solver::solve", &mut || solve(query, &options).verdict.is_satisfiable().is_some());
     time("assurance::check", &mut || assurance::check(&spec, &Levels::default(), &budget).is_ok());
     let constraints = (0..conjuncts.len()).map(|it| Constraint::Property(it, true)).collect();
     let request = Request { constraints, near: None };
-    time("simulation::simulate", &mut || matches!(simulate(&spec, &request, &budget).outcome, Outcome::Trace(_)));
-    time("Realizer::decide", &mut || Realizer::new(&spec, Rules::default(), &options).is_ok_and(|mut it| it.decide().is_ok()));
+    time("simulation::simulate", &mut || {
+        matches!(simulate(&spec, &request, &budget).outcome, Outcome::Trace(_))
+    });
+    time("Realizer::decide", &mut || {
+        Realizer::new(&spec, Rules::default(), &options).is_ok_and(|mut it| it.decide().is_ok())
+    });
     times
 }
 
@@ -171,7 +182,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("| | Sizes | Small | Large | Ten times that |\n|---|---|---|---|---|");
     for (command, unit, sizes) in COMMANDS.into_iter().filter(|it| is_picked(it.0)) {
         let [small, large, huge] = sizes.map(|size| run(command, unit, size));
-        let sizes = if unit.is_empty() { String::new() } else { format!("{} {unit}", sizes.map(|it| it.to_string()).join(", ")) };
+        let sizes = if unit.is_empty() {
+            String::new()
+        } else {
+            format!("{} {unit}", sizes.map(|it| it.to_string()).join(", "))
+        };
         println!("| `{command}` | {sizes} | {} | {} | {} |", small?, large?, huge?);
     }
     if is_picked("library") {

@@ -37,12 +37,12 @@ impl Inquiry {
     }
 
     /// The time limit, if it has been reached.
-    pub fn expired(&self) -> Option<Limit> {
+    pub(crate) fn expired(&self) -> Option<Limit> {
         self.time.filter(|&time| self.started.elapsed() >= time).map(Limit::Time)
     }
 
     /// Whether this share of the time has passed.
-    pub fn has_spent(&self, share: f64) -> bool {
+    pub(crate) fn has_spent(&self, share: f64) -> bool {
         self.time.is_some_and(|time| self.started.elapsed() >= time.mul_f64(share))
     }
 

@@ -57,7 +57,7 @@ impl Bits {
     }
 
     /// Whether `other` has all its members.
-    pub fn is_within(&self, other: &Self) -> bool {
+    pub(crate) fn is_within(&self, other: &Self) -> bool {
         self.0.iter().zip(&other.0).all(|(a, b)| a & !b == 0)
     }
 

@@ -115,7 +115,7 @@ impl Layout {
     }
 
     /// Sets `out` to `X f`.
-    pub fn next_into(&self, f: &[u64], out: &mut [u64]) {
+    pub(crate) fn next_into(&self, f: &[u64], out: &mut [u64]) {
         out.copy_from_slice(f);
         self.wrap(f, out);
         let mut carry = 0;
@@ -125,7 +125,7 @@ impl Layout {
     }
 
     /// Sets `out` to `f U g`. `scratch` is as long as a row.
-    pub fn until_into(&self, f: &[u64], g: &[u64], out: &mut [u64], scratch: &mut [u64]) {
+    pub(crate) fn until_into(&self, f: &[u64], g: &[u64], out: &mut [u64], scratch: &mut [u64]) {
         if self.periods.is_empty() {
             return spread(f.iter().copied().zip(g.iter().copied()), |at, word| out[at] = word);
         }

@@ -104,7 +104,7 @@ impl Sampler {
 
     /// `trace`, which is short, after one random edit: a value changes, a step is doubled or
     /// dropped, or the loop moves. The result has at most `most_steps`, or as many as before.
-    pub fn neighbour(&mut self, trace: &Trace, most_steps: usize) -> Trace {
+    pub(crate) fn neighbour(&mut self, trace: &Trace, most_steps: usize) -> Trace {
         let (mut steps, mut start) = (trace.steps() as usize, trace.loop_start().unwrap_or(0));
         let (mut cells, width) = (self.cells(trace), self.signals.len());
         let (rng, step) = (&mut self.rng, trace.steps() as u32);
@@ -137,7 +137,7 @@ impl Sampler {
 
     /// Up to `count` short traces on which `goal` holds: fresh draws, and random walks from those
     /// and from `seeds`, on which it must hold.
-    pub fn wander(
+    pub(crate) fn wander(
         &mut self,
         formulas: &Formulas,
         goal: Formula,

@@ -123,12 +123,12 @@ impl Evaluation {
     }
 
     /// The first position from `from` on at which `formula` has this truth value.
-    pub fn first_from(&self, formula: Formula, from: u64, truth: bool) -> Option<u64> {
+    pub(crate) fn first_from(&self, formula: Formula, from: u64, truth: bool) -> Option<u64> {
         self.truths.get(&formula)?.first_from(from, truth)
     }
 
     /// The last position up to `until` at which `formula` has this truth value.
-    pub fn last_until(&self, formula: Formula, until: u64, truth: bool) -> Option<u64> {
+    pub(crate) fn last_until(&self, formula: Formula, until: u64, truth: bool) -> Option<u64> {
         self.truths.get(&formula)?.last_until(until, truth)
     }
 

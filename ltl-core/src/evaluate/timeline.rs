@@ -138,13 +138,13 @@ impl<T: Copy + PartialEq> Timeline<T> {
 
 impl Timeline<bool> {
     /// The first position from `from` on that has `value`.
-    pub fn first_from(&self, from: u64, value: bool) -> Option<u64> {
+    pub(crate) fn first_from(&self, from: u64, value: bool) -> Option<u64> {
         let found = if self.at(from)? == value { from } else { self.run_end(from)? };
         self.extent.fold(found).map(|_| found)
     }
 
     /// The last position up to `until`, which the trace has, that has `value`.
-    pub fn last_until(&self, until: u64, value: bool) -> Option<u64> {
+    pub(crate) fn last_until(&self, until: u64, value: bool) -> Option<u64> {
         let stored = self.extent.fold(until)?;
         if self.at(until)? == value {
             return Some(until);

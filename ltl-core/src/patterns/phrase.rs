@@ -94,7 +94,7 @@ impl<A> Phrase<A> {
     }
 
     /// Whether `word` may follow the slot that is wanted now, and so is no part of it.
-    pub fn ends_slot(&self, word: &str) -> bool {
+    pub(crate) fn ends_slot(&self, word: &str) -> bool {
         self.pieces_at(self.read + 1).any(|piece| piece == word)
     }
 

@@ -214,7 +214,7 @@ impl Class {
     }
 
     /// The class with this [`word`](Self::word) or [`name`](Self::name).
-    pub fn from_word(word: &str) -> Option<Self> {
+    pub(crate) fn from_word(word: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|class| class.spellings().contains(&word))
     }
 

@@ -12,7 +12,7 @@ use crate::docs::page;
 
 /// Modules, and what they may not import although it is no higher.
 const APART: [(&str, &[&str]); 6] = [
-("solver", &["solver/solve"]),
+    ("solver", &["solver/solve"]),
     ("solver/checker", &["solver/engine", "solver/backend", "solver/encoding/obligations"]),
     ("solver/engine", &["solver/checker"]),
     ("solver/encoding/circuit", &["solver/encoding/obligations"]),
@@ -37,7 +37,9 @@ impl Imports {
         let up = path.iter().take_while(|it| *it == "super").count();
         match path.first().map(String::as_str) {
             Some("crate") => self.found.push(path[1..].join("/")),
-            Some("super") => self.found.push([&self.module[..self.module.len() - up], &path[up..]].concat().join("/")),
+            Some("super") => self
+                .found
+                .push([&self.module[..self.module.len() - up], &path[up..]].concat().join("/")),
             _ => {}
         }
     }
@@ -78,7 +80,8 @@ impl Visit<'_> for Imports {
 }
 
 fn imports(module: &str, source: &str) -> Vec<String> {
-    let mut imports = Imports { module: module.split('/').map(str::to_owned).collect(), found: Vec::new() };
+    let mut imports =
+        Imports { module: module.split('/').map(str::to_owned).collect(), found: Vec::new() };
     imports.visit_file(&syn::parse_file(source).unwrap());
     imports.found
 }
@@ -100,17 +103,23 @@ fn modules(package: &str) -> Vec<(String, String)> {
 fn rows(package: &str) -> Vec<Vec<String>> {
     let map = page("docs/code.md");
     let section = map.split("\n## ").find(|it| it.starts_with(&format!("`{package}`"))).unwrap();
-    let cells = section.lines().filter(|it| it.starts_with('|')).filter_map(|it| it.rsplit('|').nth(1));
+    let cells =
+        section.lines().filter(|it| it.starts_with('|')).filter_map(|it| it.rsplit('|').nth(1));
     cells.map(|cell| cell.split('`').skip(1).step_by(2).map(str::to_owned).collect()).collect()
 }
 
 /// Why `module` may not import `target`, if it may not.
 fn offence(floors: &[Vec<String>], module: &str, target: &str) -> Option<&'static str> {
     let depth = |path: &str| {
-        let named = floors.iter().enumerate().flat_map(|(row, names)| names.iter().map(move |it| (it, row)));
+        let named = floors
+            .iter()
+            .enumerate()
+            .flat_map(|(row, names)| names.iter().map(move |it| (it, row)));
         named.filter(|it| is_in(path, it.0)).max_by_key(|it| it.0.len()).map(|it| it.1)
     };
-    let shuns = |(who, whom): &(&str, &[&str])| is_in(module, who) && whom.iter().any(|it| is_in(target, it));
+    let shuns = |(who, whom): &(&str, &[&str])| {
+        is_in(module, who) && whom.iter().any(|it| is_in(target, it))
+    };
     if APART.iter().any(shuns) && !HANDED_OVER.iter().any(|it| is_in(target, it)) {
         return Some("they must stand apart");
     }
@@ -138,7 +147,10 @@ fn a_wrong_import_is_caught_however_it_is_written() {
     ];
     for (module, source) in cases {
         let found = imports(module, source);
-        assert!(found.iter().any(|it| offence(&rows("ltl-core"), module, it).is_some()), "{source}");
+        assert!(
+            found.iter().any(|it| offence(&rows("ltl-core"), module, it).is_some()),
+            "{source}"
+        );
     }
 }
 
@@ -150,7 +162,10 @@ fn the_map_names_every_module_and_no_other() {
             assert!(modules.iter().any(|it| is_in(&it.0, name)), "{package} has no `{name}`");
         }
         for (module, _) in &modules {
-            assert!(named.iter().any(|it| is_in(module, it)), "the map lacks {package}'s `{module}`");
+            assert!(
+                named.iter().any(|it| is_in(module, it)),
+                "the map lacks {package}'s `{module}`"
+            );
         }
     }
 }
