@@ -89,7 +89,7 @@ fn imports(module: &str, source: &str) -> Vec<String> {
 /// Each module of a crate, but for its root and its tests, with its source.
 fn modules(package: &str) -> Vec<(String, String)> {
     let root = repository().join(package).join("src");
-    let module = |entry: walkdir::Result<walkdir::DirEntry>| {
+    let module = |entry: Result<walkdir::DirEntry, walkdir::Error>| {
         let path = entry.unwrap().into_path();
         let file = path.strip_prefix(&root).ok()?.to_str()?.replace('\\', "/");
         let name = file.strip_suffix(".rs")?.trim_end_matches("/mod");
