@@ -22,7 +22,7 @@ use crate::words::count;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A spec file, a Git revision, or `REVISION:PATH`
+    /// A spec, a Git revision, or `REVISION:PATH`
     old: String,
     /// A spec or Rust file [default, after a revision: every spec of the workspace]
     new: Option<String>,
@@ -85,11 +85,21 @@ fn pairs(args: &Args) -> Result<Vec<Pair>, Vec<Diagnostic>> {
     let file = new.iter().flatten().next().map(|loaded| loaded.source.path.clone());
     let near =
         file.as_ref().and_then(|file| file.canonicalize().ok()?.parent().map(Path::to_owned));
-    let revision =
-        Revision::find(name, near.as_deref().unwrap_or(Path::new("."))).map_err(|cause| {
-            Diagnostic::bad_input(format!("`{name}` is neither a file nor a Git revision"))
-                .note(cause)
-        })?;
+    let revision = match Revision::find(name, near.as_deref().unwrap_or(Path::new("."))) {
+        Ok(revision) => revision,
+        Err(cause) => {
+            let unknown =
+                Diagnostic::bad_input(format!("`{name}` is neither a file nor a Git revision"))
+                    .note(cause);
+            return match (load::spec(&args.old), new) {
+                (Ok(old), Some(new)) => Ok(by_name(vec![old], new, true)),
+                (Ok(_), None) => Err(unknown
+                    .help(format!("`diff HEAD {name}` compares that spec with its last commit"))
+                    .into()),
+                (Err(_), _) => Err(unknown.into()),
+            };
+        }
+    };
     let (Some(new), Some(file)) = (new, path.map(PathBuf::from).or(file)) else {
         return match &args.new {
             Some(file) => Err(Diagnostic::bad_input(format!("`{file}` holds no spec")).into()),

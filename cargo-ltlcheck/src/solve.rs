@@ -21,6 +21,7 @@ use crate::outside;
 use crate::question::{self, Question};
 use crate::source::Source;
 use crate::status::Status;
+use crate::words::if_formula;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("input").required(true))]
@@ -66,8 +67,13 @@ pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
         return solve(args, &Source::new("<formula>", formula.clone()), console);
     }
     for path in &args.files {
-        let source =
-            if path == Path::new("-") { Source::standard_input() } else { Source::read(path) };
+        let source = if path == Path::new("-") {
+            Source::standard_input()
+        } else {
+            Source::read(path).map_err(|error| {
+                error.help(path.to_str().filter(|_| !path.exists()).and_then(if_formula))
+            })
+        };
         let solved = source.map_err(Vec::from).and_then(|source| solve(args, &source, console));
         solved.err().iter().flatten().for_each(|error| console.report(error));
     }

@@ -17,3 +17,9 @@ pub fn indented(text: &str) -> String {
     let lines = text.lines().map(|line| format!("    {line}").trim_end().to_owned());
     lines.collect::<Vec<_>>().join("\n")
 }
+
+/// The help for an argument that names nothing, if it looks like a formula.
+pub fn if_formula(argument: &str) -> Option<String> {
+    let help = "`solve`, `explain` and `simulate` take a formula after `-f`";
+    argument.contains([' ', '(', '!', '&', '|', '>']).then(|| help.to_owned())
+}

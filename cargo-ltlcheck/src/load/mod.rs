@@ -160,7 +160,20 @@ fn from_toml(source: Arc<Source>) -> Item {
         return Item::Suite(source);
     }
     let name = source.path.file_stem().unwrap_or_default().to_string_lossy();
-    item(Spec::from_toml(&name, &source.text), &source, 0..source.text.len())
+    match (
+        item(Spec::from_toml(&name, &source.text), &source, 0..source.text.len()),
+        source.path.extension(),
+    ) {
+        (Item::Broken(_), Some(extension)) if !extension.eq_ignore_ascii_case("toml") => {
+            let help = "a spec is a TOML file or a Rust file; a log goes after one, as in `monitor SPEC LOG`, and a file of one formula after `solve`";
+            Item::Broken(
+                Diagnostic::bad_input(format!("`{}` is not a spec", source.name))
+                    .help(help.to_owned())
+                    .into(),
+            )
+        }
+        (item, _) => item,
+    }
 }
 
 fn item(

@@ -9,6 +9,7 @@ use crate::diagnostic::Diagnostic;
 use crate::discover::Selection;
 use crate::files;
 use crate::source::Source;
+use crate::words::if_formula;
 
 /// As [`search`], where an argument may also be a spec's name.
 pub fn select(arguments: &[PathBuf], selection: &Selection) -> Result<Found, Vec<Diagnostic>> {
@@ -80,7 +81,8 @@ fn find(argument: &str) -> Result<(Loaded, Levels), Vec<Diagnostic>> {
             .into()),
         _ if !errors.is_empty() => Err(errors),
         (_, Some(name)) => {
-            Err(Diagnostic::bad_input(UnknownName::new("spec", name, known).to_string()).into())
+            let error = Diagnostic::bad_input(UnknownName::new("spec", name, known).to_string());
+            Err(error.help(if_formula(name)).into())
         }
         _ => Err(Diagnostic::bad_input(format!("`{argument}` holds no spec")).into()),
     }

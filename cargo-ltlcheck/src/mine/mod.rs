@@ -114,9 +114,19 @@ impl Recording {
 }
 
 pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
+    keep_freed_pages();
     let templates = templates(args)?;
     let good = args.traces.iter().chain(&args.good).map(|path| (path, false));
     let files: Vec<Labelled<'_>> = good.chain(args.bad.iter().map(|path| (path, true))).collect();
+    if let Some((spec, _)) = files.iter().find(|it| it.0.extension().is_some_and(|it| it == "toml"))
+    {
+        let error = Diagnostic::bad_input(format!("`{}` is a spec, not a trace", spec.display()));
+        return Err(error
+            .help(
+                "`--templates SPEC` takes a spec's properties as the shapes to look for".to_owned(),
+            )
+            .into());
+    }
     let mut recording = match samples::read(&files, &args.signals)? {
         Some(recording) => recording,
         None => logs::read(&files, &args.fields, &args.logs, console)?,
@@ -138,6 +148,15 @@ pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
         true => Ok(separate(args, &mut recording, inquiry, console)?),
         false => Ok(propose(args, templates, &mut recording, inquiry, console)?),
     })
+}
+
+/// Mining a long log makes and frees rows of over 128 KiB all the time, and glibc gives each back to
+/// the kernel, which doubles the time. Freeing one large block raises its thresholds for that; see
+/// `M_MMAP_THRESHOLD` in mallopt(3).
+fn keep_freed_pages() {
+    if cfg!(target_env = "gnu") {
+        drop(std::hint::black_box(Vec::<u8>::with_capacity(16 << 20)));
+    }
 }
 
 fn templates(args: &Args) -> Result<Vec<Template>, Vec<Diagnostic>> {

@@ -113,6 +113,11 @@ pub fn emit(
 ) -> Result<(), Diagnostic> {
     let extension = args.output.as_ref().and_then(|path| path.extension()?.to_str());
     let format = args.format.or_else(|| Format::from_str(extension?, true).ok());
+    if let (None, Some(unknown)) = (format, extension.filter(|&it| it != "txt")) {
+        let help = "use `.txt`, `.trace`, `.svg`, `.vcd` or `.csv`, or give `--format`";
+        return Err(Diagnostic::bad_input(format!("there is no format for `.{unknown}` files"))
+            .help(help.to_owned()));
+    }
     if format.is_none() && args.output.is_none() {
         for (at, shown) in all.iter().enumerate() {
             let gap = if at > 0 { "\n" } else { "" };

@@ -13,6 +13,9 @@ const FEW_LEVELS: u64 = 8;
 const WALKERS: usize = 48;
 const SHORT: usize = 6;
 
+/// Up to this many edits between two samples are always judged one by one.
+const SHORT_STRIDE: usize = 2;
+
 /// Longer traces are not edited, and much longer ones would crowd out all others.
 const LONGEST_WALKED: u64 = 64;
 const LONGEST_KEPT: u64 = 1 << 14;
@@ -105,10 +108,26 @@ impl Sampler {
     /// `trace`, which is short, after one random edit: a value changes, a step is doubled or
     /// dropped, or the loop moves. The result has at most `most_steps`, or as many as before.
     pub(crate) fn neighbour(&mut self, trace: &Trace, most_steps: usize) -> Trace {
-        let (mut steps, mut start) = (trace.steps() as usize, trace.loop_start().unwrap_or(0));
-        let (mut cells, width) = (self.cells(trace), self.signals.len());
-        let (rng, step) = (&mut self.rng, trace.steps() as u32);
-        let step = rng.u32(..step) as usize;
+        self.edited(trace, 1, most_steps)
+    }
+
+    fn edited(&mut self, trace: &Trace, edits: usize, most_steps: usize) -> Trace {
+        let mut cells = self.cells(trace);
+        let shape = (trace.steps() as usize, trace.loop_start().unwrap_or(0));
+        let (steps, start) =
+            (0..edits).fold(shape, |shape, _| self.edit(&mut cells, shape, most_steps));
+        self.assemble(&cells, steps, start)
+    }
+
+    /// Takes and gives the number of steps and the loop's start.
+    fn edit(
+        &mut self,
+        cells: &mut Cells,
+        (mut steps, mut start): (usize, u64),
+        most_steps: usize,
+    ) -> (usize, u64) {
+        let (rng, width) = (&mut self.rng, self.signals.len());
+        let step = rng.u32(..steps as u32) as usize;
         match rng.u32(..8) {
             0 | 1 if steps < most_steps => {
                 cells.extend_from_within(..width);
@@ -132,7 +151,7 @@ impl Sampler {
                 }
             }
         }
-        self.assemble(&cells, steps, start)
+        (steps, start)
     }
 
     /// Up to `count` short traces on which `goal` holds: fresh draws, and random walks from those
@@ -148,15 +167,24 @@ impl Sampler {
             seeds.iter().filter(|it| it.steps() <= LONGEST_KEPT).cloned().collect();
         let short = found.iter().filter(|seed| seed.steps() <= LONGEST_WALKED);
         let mut walkers: Vec<Trace> = short.cycle().take(WALKERS.min(count)).cloned().collect();
-        // The more signals there are, the more edits it takes to get somewhere new.
+        // The more signals there are, the more edits it takes to get somewhere new. While most are
+        // accepted, several are judged at once.
         let stride = 1 + self.signals.len() / 6;
-        for round in 1..=stride * (4 + 3 * count / WALKERS) {
+        let (mut made, mut burst) = (0, 1);
+        while made < stride * (4 + 3 * count / WALKERS) {
+            let edits = burst.min(stride - made % stride);
+            made += edits;
             let mut tried: Vec<Trace> =
-                walkers.iter().map(|it| self.neighbour(it, SHORT + 2)).collect();
-            let fresh = if round % stride == 0 { WALKERS.min(count) / 2 } else { 0 };
+                walkers.iter().map(|it| self.edited(it, edits, SHORT + 2)).collect();
+            let fresh = if made % stride == 0 { WALKERS.min(count) / 2 } else { 0 };
             tried.extend((0..fresh).map(|at| self.calm(1 + at % SHORT)));
             let Ok(batch) = Batch::new(formulas, &[goal], &tried) else { break };
             let (verdicts, walking) = (batch.verdicts(formulas, goal), walkers.len());
+            if stride > SHORT_STRIDE {
+                let accepted = (0..walking).filter(|&at| verdicts.has(at)).count();
+                burst =
+                    if 2 * accepted > walking { stride.min(2 * burst) } else { burst.div_ceil(2) };
+            }
             for (at, trace) in tried.into_iter().enumerate().filter(|(at, _)| verdicts.has(*at)) {
                 found.extend((fresh > 0).then(|| trace.clone()));
                 if at < walking {

@@ -152,8 +152,6 @@ pub fn mine(
     options: &Options,
     inquiry: &Inquiry,
 ) -> Result<Report, Error> {
-    // Once glibc has freed a block this large, it stops giving each row's pages back to the kernel.
-    drop(std::hint::black_box(Vec::<u8>::with_capacity(16 << 20)));
     let logic = logic_of(traces.iter())?;
     let propositions = Propositions::of(formulas, traces.iter())?;
     let templates = match options.templates.is_empty() {

@@ -29,7 +29,7 @@ fn every_command_takes_a_spec_by_its_name() {
         "conflicts NAME",
         "monitor NAME run.trace",
         "locate NAME",
-        "diff specs/bus.toml NAME",
+        "diff bus NAME",
     ] {
         let run = |name| project.run(&Vec::from_iter(line.replace("NAME", name).split(' ')));
         let (found, missed) = (run("bus"), run("bux"));
@@ -43,6 +43,22 @@ fn every_command_takes_a_spec_by_its_name() {
 fn a_mistyped_command_is_named() {
     let run = Project::with_spec("require.r = 'G F a'").run(&["simluate", "bus"]);
     assert!(run.status == 2 && run.stderr.contains("there is a command `simulate`"), "{run:?}");
+}
+
+#[test]
+fn an_argument_in_the_wrong_place_is_told_the_right_one() {
+    let project = Project::new(&[("specs/bus.toml", "require.r = 'G F a'"), ("run.csv", "a\n1\n")]);
+    for (args, help) in [
+        (&["solve", "G a"][..], "after `-f`"),
+        (&["simulate", "G(a)"], "after `-f`"),
+        (&["monitor", "run.csv", "bus"], "`monitor SPEC LOG`"),
+        (&["mine", "specs/bus.toml"], "`--templates SPEC`"),
+        (&["diff", "bus"], "`diff HEAD bus`"),
+        (&["simulate", "bus", "-o", "run.png"], "no format for `.png`"),
+    ] {
+        let run = project.run(args);
+        assert!(run.status == 2 && run.stderr.contains(help), "{run:?}");
+    }
 }
 
 #[test]
