@@ -53,7 +53,10 @@ impl Bits {
 
     /// Whether it shares a member with `other`.
     pub fn meets(&self, other: &Self) -> bool {
-        self.0.iter().zip(&other.0).any(|(a, b)| a & b != 0)
+        // Several words between two tests let the compiler use vectors.
+        let ((f, f_rest), (g, g_rest)) = (self.0.as_chunks::<8>(), other.0.as_chunks::<8>());
+        let shares = |f: &[u64], g: &[u64]| f.iter().zip(g).fold(0, |all, (a, b)| all | a & b) != 0;
+        f.iter().zip(g).any(|(f, g)| shares(f, g)) || shares(f_rest, g_rest)
     }
 
     /// Whether `other` has all its members.

@@ -142,13 +142,23 @@ impl Loose {
         let sizes: Vec<usize> =
             group.ingredients.iter().map(|&it| formulas.size_up_to(it, usize::MAX)).collect();
         let (layout, mut candidates) = (self.batch.layout(), Vec::new());
+        let mut together = layout.nowhere();
         let starts = rows.iter().map(|row| good.layout().verdicts(row)).collect();
         for (at_start, rows) in [(false, rows), (true, starts)] {
             for set in unseen(&rows, group.arity) {
-                let together =
-                    set.iter().fold(layout.steps().clone(), |all, &it| &all & &self.rows[it]);
-                let anywhere =
-                    if at_start { together } else { layout.until(layout.steps(), &together) };
+                together.copy_from_slice(layout.steps());
+                for row in set.iter().map(|&it| &self.rows[it]) {
+                    together.iter_mut().zip(row.iter()).for_each(|(all, word)| *all &= word);
+                }
+                // Most contradict themselves, and would be passed over below.
+                if group.arity > 2 && !together.any() {
+                    continue;
+                }
+                let anywhere = if at_start {
+                    together.clone()
+                } else {
+                    layout.until(layout.steps(), &together)
+                };
                 let shown = &anywhere & &self.assumed;
                 // Among many signals, a sample proves little by not showing something.
                 if !shown.any() && group.arity > 2 {
