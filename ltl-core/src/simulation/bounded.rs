@@ -4,12 +4,13 @@
 //! just as many steps as its past operators take to repeat. It only scouts: its trace is still to be
 //! replayed, and its core to be put to the portfolio.
 
+use std::cell::RefCell;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::shape::overwritten;
-use crate::formula::{
-    Binary, Connective, Formula, Formulas, Interval, Logic, Node, Shift, SignalId, TermNode, Unary,
-};
+use crate::batch::{Lag, Operators};
+use crate::formula::{Connective, Formula, Formulas, Interval, Node, SignalId};
 use crate::solver::backend::{Lit, Question, Sat, Sparse};
 use crate::solver::encoding::circuit::{Circuit, Gate, Gates, Input, Wire};
 use crate::solver::meter::{Budget, Meter, Stop};
@@ -67,28 +68,37 @@ impl<'a> Bounded<'a> {
     ) -> Result<(Self, Vec<Lit>), Stop> {
         let steps = like.steps() as usize;
         let period = like.loop_start().map(|start| steps - start as usize);
-        let mut grid = Grid { gates: Gates::new(), steps, period, meter };
         let subformulas = formulas.subformulas(&Vec::from_iter(goals.iter().map(|goal| goal.0)));
-        let (mut lines, in_domain) = grid.atoms(formulas, &subformulas, like.logic())?;
+        let mut atoms = subformulas.clone();
+        atoms.retain(|&it| matches!(formulas[it], Node::Signal(_) | Node::Compare(..)));
+        let circuit = Circuit::of(formulas, &atoms, like.logic(), meter)?;
+        let lag = period.map_or(0, |period| Lag::of(formulas, &atoms).steps(period as u64));
+        let length = steps + lag as usize;
+        meter.spend(WIRE_WORK.saturating_mul(length.saturating_mul(circuit.gates.count())))?;
+
+        let (gates, always) = (Gates::new().into(), vec![Wire::TRUE; steps]);
+        let grid = Grid { gates, always, period, meter: Ok(meter).into() };
+        let (mut lines, in_domain) = grid.atoms(&circuit, &atoms, length);
         for formula in subformulas {
-            if !lines.contains_key(&formula) {
-                let line = grid.line(formulas[formula], &lines)?;
-                lines.insert(formula, line);
-            }
+            let mut operands = formulas[formula].operands().map(|operand| &lines[&operand]);
+            let [f, g] = [(); 2].map(|()| operands.next().unwrap_or(&grid.always));
+            let line = grid.apply(formulas[formula], f, g);
+            lines.extend(line.map(|line| (formula, line)));
         }
         let goals =
             Vec::from_iter(goals.iter().map(|(formula, step)| grid.at(&lines[formula], *step)));
+        let (gates, meter) = (grid.gates.into_inner(), grid.meter.into_inner()?);
 
-        let uses = grid.gates.uses(goals.iter().copied().chain([in_domain]));
+        let uses = gates.uses(goals.iter().copied().chain([in_domain]));
         let (mut sat, mut lits, mut bits) = (Sparse::default(), Vec::new(), Vec::new());
         let lit = |lits: &[Lit], wire: Wire| lits[wire.gate()].signed(!wire.is_negated());
-        for (gate, uses) in grid.gates.iter().zip(uses) {
+        for (gate, uses) in gates.iter().zip(uses) {
             let own = if uses == 0 || gate == Gate::True { Lit::TRUE } else { sat.new_var(1) };
             match gate {
                 Gate::And(a, b) if uses > 0 => {
                     let (a, b) = (lit(&lits, a), lit(&lits, b));
                     [&[!own, a][..], &[!own, b], &[own, !a, !b]].iter().for_each(|it| sat.add(it));
-                    sat.account(grid.meter)?;
+                    sat.account(meter)?;
                 }
                 Gate::Input((Input::Signal(signal, bit), step)) if uses > 0 => {
                     bits.push((step as u64, signal, bit, own));
@@ -136,36 +146,26 @@ impl<'a> Bounded<'a> {
 type Line = Vec<Wire>;
 
 struct Grid<'a, 'm> {
-    gates: Gates<(Input, usize)>,
-    steps: usize,
+    gates: RefCell<Gates<(Input, usize)>>,
+    always: Line,
     period: Option<usize>,
-    meter: &'a mut Meter<'m>,
+    /// Once it has stopped the work, lines mean nothing.
+    meter: RefCell<Result<&'a mut Meter<'m>, Stop>>,
 }
 
 impl Grid<'_, '_> {
     /// The lines of the signals and comparisons, and a wire for every level being in its domain.
     fn atoms(
-        &mut self,
-        formulas: &Formulas,
-        subformulas: &[Formula],
-        logic: Logic,
-    ) -> Result<(FxHashMap<Formula, Line>, Wire), Stop> {
-        let mut atoms = subformulas.to_vec();
-        atoms.retain(|&it| matches!(formulas[it], Node::Signal(_) | Node::Compare(..)));
-        let mut lags = FxHashMap::default();
-        for term in formulas.subterms(&atoms) {
-            let below = formulas[term].operands().map(|it| lags[&it]).max().unwrap_or(0);
-            lags.insert(term, below + usize::from(matches!(formulas[term], TermNode::Prev(..))));
-        }
-        let lag = self.period.and(lags.into_values().max()).unwrap_or(0);
-
-        let circuit = Circuit::of(formulas, &atoms, logic, self.meter)?;
-        let all = vec![true; circuit.gates.count()];
+        &self,
+        circuit: &Circuit<'_>,
+        atoms: &[Formula],
+        length: usize,
+    ) -> (FxHashMap<Formula, Line>, Wire) {
+        let (all, mut gates) = (vec![true; circuit.gates.count()], self.gates.borrow_mut());
         let (mut copies, mut in_domain) = (Vec::<Box<dyn Fn(Wire) -> Wire>>::new(), Wire::TRUE);
-        for step in 0..self.steps + lag {
-            self.meter.spend(WIRE_WORK * all.len())?;
-            let written = self.fold(step, self.steps).unwrap_or(step);
-            let copy = self.gates.copy(&circuit.gates, &all, &mut |gates, input, _| match (
+        for step in 0..length {
+            let written = self.fold(step, self.always.len()).unwrap_or(step);
+            let copy = gates.copy(&circuit.gates, &all, &mut |gates, input, _| match (
                 input,
                 copies.last(),
             ) {
@@ -175,112 +175,29 @@ impl Grid<'_, '_> {
                 }
                 _ => gates.input((input, written)),
             });
-            in_domain = self.gates.and(in_domain, copy(circuit.in_domain));
+            in_domain = gates.and(in_domain, copy(circuit.in_domain));
             copies.push(Box::new(copy));
         }
         let line = |atom| self.trim(copies.iter().map(|copy| copy(circuit.truth(atom))).collect());
-        Ok((atoms.into_iter().map(|atom| (atom, line(atom))).collect(), in_domain))
+        (atoms.iter().map(|&atom| (atom, line(atom))).collect(), in_domain)
     }
 
-    fn line(&mut self, node: Node, lines: &FxHashMap<Formula, Line>) -> Result<Line, Stop> {
-        let always = &vec![Wire::TRUE; self.steps];
-        let mut operands = node.operands().map(|operand| &lines[&operand]);
-        let (f, g) = (operands.next().unwrap_or(always), operands.next().unwrap_or(always));
-        let window = node.window();
-        Ok(match node {
-            Node::Signal(_) | Node::Compare(..) => unreachable!("atoms have their lines"),
-            Node::Const(truth) => vec![Wire::TRUE.is(truth); self.steps],
-            Node::Not(_) => not(f),
-            Node::Connective(op, ..) => match op {
-                Connective::And => self.zip(f, g, Gates::and)?,
-                Connective::Or => self.zip(f, g, Gates::or)?,
-                Connective::Implies => self.zip(&not(f), g, Gates::or)?,
-                Connective::Xor => self.zip(f, g, Gates::xor)?,
-                Connective::Iff => self.zip(&not(f), g, Gates::xor)?,
-            },
-            Node::Shift(op, by, _) => match op {
-                Shift::Next => self.shift(f, by as usize, false)?,
-                Shift::WeakNext => not(&self.shift(&not(f), by as usize, false)?),
-                Shift::Yesterday => self.shift(f, by as usize, true)?,
-                Shift::WeakYesterday => not(&self.shift(&not(f), by as usize, true)?),
-            },
-            Node::Unary(op, ..) => match op {
-                Unary::Eventually => self.until(always, f, window, false)?,
-                Unary::Always => not(&self.until(always, &not(f), window, false)?),
-                Unary::Once => self.until(always, f, window, true)?,
-                Unary::Historically => not(&self.until(always, &not(f), window, true)?),
-            },
-            Node::Binary(op, ..) => match op {
-                Binary::Until => self.until(f, g, window, false)?,
-                Binary::Release => not(&self.until(&not(f), &not(g), window, false)?),
-                Binary::Since => self.until(f, g, window, true)?,
-                Binary::Triggered => not(&self.until(&not(f), &not(g), window, true)?),
-                Binary::WeakUntil => {
-                    let neither = self.zip(&not(f), &not(g), Gates::and)?;
-                    not(&self.until(&not(g), &neither, None, false)?)
-                }
-                Binary::StrongRelease => {
-                    let both = self.zip(f, g, Gates::and)?;
-                    self.until(g, &both, None, false)?
-                }
-            },
-        })
-    }
-
-    /// `left U right`, or `left S right`. Within `[0,w]` that is the unbounded one, and `right`
-    /// within `w` steps, which is built by doubling.
-    fn until(
-        &mut self,
-        left: &Line,
-        right: &Line,
-        window: Option<Interval>,
-        past: bool,
-    ) -> Result<Line, Stop> {
-        let length = left.len().max(right.len()) + self.period.unwrap_or(0);
-        self.meter.spend(2 * WIRE_WORK * length)?;
-        let (mut line, mut rest) = (vec![Wire::FALSE; length], Wire::FALSE);
-        for count in 0..length {
-            let step = if past { count } else { length - 1 - count };
-            let goes_on = self.gates.and(self.at(left, step), rest);
-            rest = self.gates.or(self.at(right, step), goes_on);
-            line[step] = rest;
+    /// A line of `length` wires, which are made in order.
+    fn line(
+        &self,
+        length: usize,
+        mut wire: impl FnMut(&mut Gates<(Input, usize)>, usize) -> Wire,
+    ) -> Line {
+        let mut meter = self.meter.borrow_mut();
+        let paid = meter
+            .as_mut()
+            .map_err(|stop| *stop)
+            .and_then(|it| it.spend(WIRE_WORK.saturating_mul(length)));
+        if let Err(stop) = paid {
+            *meter = Err(stop);
+            return self.always.clone();
         }
-        // The extra turn is where the past repeats, and where the future is not yet whole.
-        line.truncate(length - self.period.filter(|_| !past).unwrap_or(0));
-        let Some(window) = window else { return Ok(self.trim(line)) };
-        let (mut soon, mut reach) = (right.clone(), 0);
-        let width = (window.high() - window.low()) as usize;
-        while reach < width {
-            let by = (reach + 1).min(width - reach);
-            let further = self.shift(&soon, by, past)?;
-            (soon, reach) = (self.zip(&soon, &further, Gates::or)?, reach + by);
-        }
-        let line = self.zip(&line, &soon, Gates::and)?;
-        self.shift(&line, window.low() as usize, past)
-    }
-
-    /// False where there is no such step.
-    fn shift(&mut self, line: &Line, by: usize, past: bool) -> Result<Line, Stop> {
-        let length = line.len() + if past && self.period.is_some() { by } else { 0 };
-        self.meter.spend(WIRE_WORK.saturating_mul(length))?;
-        let there = |step: usize| if past { step.checked_sub(by) } else { step.checked_add(by) };
-        let wire = |step| there(step).map_or(Wire::FALSE, |there| self.at(line, there));
-        Ok(self.trim((0..length).map(wire).collect()))
-    }
-
-    fn zip(
-        &mut self,
-        f: &Line,
-        g: &Line,
-        gate: fn(&mut Gates<(Input, usize)>, Wire, Wire) -> Wire,
-    ) -> Result<Line, Stop> {
-        let mut line = Line::new();
-        for step in 0..f.len().max(g.len()) {
-            self.meter.spend(WIRE_WORK)?;
-            let (a, b) = (self.at(f, step), self.at(g, step));
-            line.push(gate(&mut self.gates, a, b));
-        }
-        Ok(self.trim(line))
+        (0..length).map(|step| wire(&mut self.gates.borrow_mut(), step)).collect()
     }
 
     fn at(&self, line: &Line, step: usize) -> Wire {
@@ -294,7 +211,7 @@ impl Grid<'_, '_> {
     }
 
     fn trim(&self, mut line: Line) -> Line {
-        while let Some(period) = self.period.filter(|_| line.len() > self.steps)
+        while let Some(period) = self.period.filter(|_| line.len() > self.always.len())
             && line.last() == line.get(line.len() - 1 - period)
         {
             line.pop();
@@ -303,8 +220,63 @@ impl Grid<'_, '_> {
     }
 }
 
-fn not(line: &Line) -> Line {
-    line.iter().map(|&wire| !wire).collect()
+impl Operators for Grid<'_, '_> {
+    type Row = Line;
+
+    fn everywhere(&self) -> &Line {
+        &self.always
+    }
+
+    fn connect(&self, op: Connective, f: &Line, g: &Line) -> Line {
+        self.trim(self.line(f.len().max(g.len()), |gates, step| {
+            match (op, self.at(f, step), self.at(g, step)) {
+                (Connective::And, f, g) => gates.and(f, g),
+                (Connective::Or, f, g) => gates.or(f, g),
+                (Connective::Implies, f, g) => gates.or(!f, g),
+                (Connective::Xor, f, g) => gates.xor(f, g),
+                (Connective::Iff, f, g) => !gates.xor(f, g),
+            }
+        }))
+    }
+
+    fn shifted(&self, f: &Line, by: u32, forward: bool) -> Line {
+        let by = by as usize;
+        let length = f.len().saturating_add(if !forward && self.period.is_some() { by } else { 0 });
+        let there = |step: usize| if forward { step.checked_add(by) } else { step.checked_sub(by) };
+        self.trim(
+            self.line(length, |_, step| there(step).map_or(Wire::FALSE, |there| self.at(f, there))),
+        )
+    }
+
+    /// It takes one more turn of the loop for the past to repeat, and for the future to be whole.
+    fn unbounded(&self, f: &Line, g: &Line, forward: bool) -> Line {
+        let (given, mut rest) = (f.len().max(g.len()), Wire::FALSE);
+        let length = given + self.period.unwrap_or(0);
+        let mut line = self.line(length, |gates, count| {
+            let step = if forward { length - 1 - count } else { count };
+            let goes_on = gates.and(self.at(f, step), rest);
+            rest = gates.or(self.at(g, step), goes_on);
+            rest
+        });
+        if forward {
+            line.reverse();
+            line.truncate(given);
+        }
+        self.trim(line)
+    }
+
+    /// Within `[0,w]` it is the unbounded one, and `g` within `w` steps, which is built by doubling.
+    fn reach(&self, f: &Line, window: Option<Interval>, g: &Line, forward: bool) -> Line {
+        let unbounded = self.unbounded(f, g, forward);
+        let Some(window) = window else { return unbounded };
+        let (mut soon, mut reach, width) = (g.clone(), 0, window.high() - window.low());
+        while reach < width {
+            let by = (reach + 1).min(width - reach);
+            soon = self.connect(Connective::Or, &soon, &self.shifted(&soon, by, forward));
+            reach += by;
+        }
+        self.shifted(&self.connect(Connective::And, &unbounded, &soon), window.low(), forward)
+    }
 }
 
 #[cfg(test)]
