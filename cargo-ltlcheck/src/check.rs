@@ -18,7 +18,7 @@ use crate::flags::{LevelFlags, Limits, Partition};
 use crate::load::{self, Item, Loaded};
 use crate::snapshots::Snapshots;
 use crate::words::count;
-use crate::{findings, report, spec_snapshot, suites};
+use crate::{files, findings, report, spec_snapshot, suites};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -66,7 +66,7 @@ pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
     load::start_threads(args.limits.jobs)?;
     let mut snapshots = Snapshots::new(args.bless)?;
     if let Some(path) = &args.report {
-        report::may_replace(path)?;
+        files::may_replace(path)?;
         console.keep_cases();
     }
     let (items, discovery) = load::select(&args.paths, &args.selection)

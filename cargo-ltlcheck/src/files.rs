@@ -102,6 +102,17 @@ pub fn is_same(a: &Path, b: &Path) -> bool {
     a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }
 
+/// Refuses the slip `--report specs/bus.toml`, which would lose a spec.
+pub fn may_replace(path: &Path) -> Result<(), Diagnostic> {
+    if !source::has_extension(path, &["toml", "rs"]) {
+        return Ok(());
+    }
+    let help = "name the file to write, such as `report.html`, before the files to read";
+    let error =
+        Diagnostic::bad_input(format!("`{}` is no place for output", source::display(path)));
+    Err(error.help(help.to_owned()))
+}
+
 #[cfg(all(test, unix))]
 mod tests {
     use std::os::unix::process::ExitStatusExt;

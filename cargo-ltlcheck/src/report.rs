@@ -16,11 +16,11 @@ use rayon::prelude::*;
 
 use crate::diagnostic::Diagnostic;
 use crate::draw::html::{Extras, STYLE, legend, prose, table};
+use crate::files;
 use crate::formats::Case;
 use crate::load::Loaded;
 use crate::status::Status;
 use crate::words::count;
-use crate::{files, source};
 
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
 /// A spec shows this many representative traces, of its first few requirements, for little work.
@@ -29,20 +29,6 @@ const MAX_REQUIREMENTS: usize = 12;
 const WORK: u64 = 20_000_000;
 /// A suite lists this many rows, those that do not pass first.
 const MAX_ROWS: usize = 500;
-
-/// Refuses the slip `--report specs/bus.toml`, which would lose a spec.
-pub fn may_replace(path: &Path) -> Result<(), Diagnostic> {
-    match path.extension().and_then(|extension| extension.to_str()) {
-        Some("toml" | "rs") => Err(Diagnostic::bad_input(format!(
-            "`{}` is no place for output",
-            source::display(path)
-        ))
-        .help(
-            "name the file to write, such as `report.html`, before the files to read".to_owned(),
-        )),
-        _ => Ok(()),
-    }
-}
 
 pub fn write(
     path: &Path,

@@ -52,6 +52,10 @@ impl Source {
         Ok(Self::new("<stdin>", text))
     }
 
+    pub fn is_rust(&self) -> bool {
+        has_extension(&self.path, &["rs"])
+    }
+
     /// The line and column of a byte offset, both from 1.
     pub fn position(&self, offset: usize) -> (usize, usize) {
         let starts = self.line_starts.get_or_init(|| {

@@ -25,7 +25,7 @@ use crate::discover::Selection;
 use crate::draw::html::STYLE;
 use crate::flags::Limits;
 use crate::load::{self, Item, Loaded};
-use crate::source::Source;
+use crate::source::{Source, has_extension};
 use http::{Request, Response, Server};
 use scene::{Known, Scene};
 use state::{Action, State};
@@ -81,7 +81,7 @@ struct Entry {
 
 impl Entry {
     fn new(source: &Source, name: Option<&str>) -> Self {
-        let name = name.filter(|_| source.path.extension().is_some_and(|it| it == "rs"));
+        let name = name.filter(|_| source.is_rust());
         let id = name.map_or(source.name.clone(), |name| format!("{}::{name}", source.name));
         Self { id, path: source.path.clone(), name: name.map(str::to_owned) }
     }
@@ -113,7 +113,7 @@ fn entries(args: &Args) -> Result<Vec<Entry>, Vec<Diagnostic>> {
             Item::Spec(it) => entries.push(Entry::new(&it.source, Some(&it.spec.name))),
             Item::Broken(broken) => {
                 let source = broken.first().and_then(|error| error.source.as_ref());
-                let file = source.filter(|it| it.path.extension().is_some_and(|it| it == "toml"));
+                let file = source.filter(|it| has_extension(&it.path, &["toml"]));
                 entries.extend(file.map(|source| Entry::new(source, None)));
                 errors.extend(broken);
             }

@@ -3,15 +3,14 @@
 //! The edit only inserts text, so every byte of the file is kept. A place for it counts only if the
 //! result reads as the same spec with one property more.
 
-use std::{fs, io};
-
 use ltl_core::spec::{Role, Spec};
 use serde::{Deserialize, Serialize};
 
 use super::state::State;
 use super::{Entry, version};
 use crate::diagnostic::Diagnostic;
-use crate::{files, source};
+use crate::source::Source;
+use crate::spec_file::{key, quoted, replace};
 
 const CHANGED: &str = "the file has changed meanwhile; look at the trace again, and then save it";
 
@@ -33,9 +32,8 @@ pub fn save(entry: &Entry, state: &State, example: &Example) -> Result<String, V
     if entry.name.is_some() {
         return Err(refuse("this spec is in Rust source; copy the trace's text into it"));
     }
-    let read = || fs::read_to_string(&entry.path);
-    let file = read().map_err(|error| source::cannot_read(&entry.id, error))?;
-    let old = file.strip_prefix('\u{feff}').unwrap_or(&file);
+    let source = Source::read(&entry.path)?;
+    let old = &*source.text;
     let spec = Spec::from_toml("", old)
         .ok()
         .filter(|_| version(old) == state.version)
@@ -47,8 +45,7 @@ pub fn save(entry: &Entry, state: &State, example: &Example) -> Result<String, V
         return Err(refuse(&format!("the spec already has a `{name}`")));
     }
 
-    let is_bare = name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
-    let key = if is_bare { name.to_owned() } else { quoted(name) };
+    let key = key(name);
     let line = match note {
         "" => format!("{key} = {}", quoted(trace)),
         _ => format!("{key} = {{ trace = {}, text = {} }}", quoted(trace), quoted(note)),
@@ -63,14 +60,8 @@ pub fn save(entry: &Entry, state: &State, example: &Example) -> Result<String, V
     let new = insertions(old, &spec, role, &line).find(is_right);
     let new =
         new.ok_or_else(|| refuse(&format!("there is no place for a line in `{}`", role.name())))?;
-    let is_unchanged = || if read()? == file { Ok(()) } else { Err(io::Error::other(CHANGED)) };
-    files::write_if(&entry.path, &[&file[..file.len() - old.len()], &new].concat(), is_unchanged)?;
+    replace(&source, &new)?;
     Ok(format!("Saved `{name}` in `[{}]` of `{}`.", role.name(), entry.id))
-}
-
-/// JSON's escapes are TOML's too, but for this one.
-fn quoted(text: &str) -> String {
-    serde_json::Value::from(text).to_string().replace('\u{7f}', "\\u007F")
 }
 
 /// `text` with `line` added to the table of `role`, in each way that its layout might call for.
@@ -110,6 +101,8 @@ fn outline<'a>(
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
 
     fn saved(text: &str, name: &str) -> Result<String, String> {

@@ -122,7 +122,7 @@ fn only_spec(item: Item) -> Result<Loaded, Vec<Diagnostic>> {
 
 /// The specs in `source`, a TOML or Rust file that need not be on disk.
 pub fn specs_in(source: Arc<Source>) -> Result<Vec<Loaded>, Vec<Diagnostic>> {
-    if source.path.extension().is_none_or(|extension| extension != "rs") {
+    if !source.is_rust() {
         return Ok(vec![only_spec(from_toml(source))?]);
     }
     start_threads(None)?;

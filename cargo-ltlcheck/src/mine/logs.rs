@@ -11,13 +11,13 @@ use ltl_core::spec::Spec;
 use ltl_core::trace::Trace;
 
 use super::survey::Survey;
-use super::written::key;
 use super::{Labelled, Recording};
 use crate::console::Console;
 use crate::diagnostic::Diagnostic;
 use crate::logs::{self, Field, Fields, LogFlags};
 use crate::monitor::{Judge, Stepper, taps};
 use crate::source::{Source, cannot_read};
+use crate::spec_file::key;
 use crate::status::Status;
 
 /// A log that can be read again, what messages call it, and whether its traces are bad.

@@ -23,7 +23,7 @@ use crate::flags::{Limits, share};
 use crate::inquiry::{cut_short, inquire};
 use crate::load;
 use crate::logs::LogFlags;
-use crate::source::Source;
+use crate::source::{Source, has_extension};
 use crate::words::count;
 use written::{Entry, spec_file};
 
@@ -118,8 +118,7 @@ pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
     let templates = templates(args)?;
     let good = args.traces.iter().chain(&args.good).map(|path| (path, false));
     let files: Vec<Labelled<'_>> = good.chain(args.bad.iter().map(|path| (path, true))).collect();
-    if let Some((spec, _)) = files.iter().find(|it| it.0.extension().is_some_and(|it| it == "toml"))
-    {
+    if let Some((spec, _)) = files.iter().find(|it| has_extension(it.0, &["toml"])) {
         let error = Diagnostic::bad_input(format!("`{}` is a spec, not a trace", spec.display()));
         return Err(error
             .help(

@@ -12,11 +12,11 @@ use ltl_core::trace::Trace;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::written::quoted;
 use super::{Labelled, Recording};
 use crate::diagnostic::Diagnostic;
 use crate::lines;
 use crate::source::{self, Source, cannot_read, has_extension};
+use crate::spec_file::quoted;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use ltl_core::formula::Decimal;
 
-use super::written::{fresh_name, quoted, words};
+use super::written::{fresh_name, words};
 use crate::logs::{Read, Record, Sink};
 use crate::monitor::truth;
+use crate::spec_file::quoted;
 
 /// A field with more texts than this is a message or an identifier.
 const MAX_TEXTS: usize = 256;

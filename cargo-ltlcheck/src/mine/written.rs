@@ -7,6 +7,7 @@ use ltl_core::syntax::print_domain;
 use serde_json::{Map, Value, json};
 
 use super::Recording;
+use crate::spec_file::{key, quoted};
 
 /// A property's name is its first few words.
 const NAME_WORDS: usize = 4;
@@ -21,18 +22,6 @@ pub struct Entry<'a> {
     pub english: &'a str,
     /// A comment, with no text of the user's in it.
     pub remark: String,
-}
-
-/// `text` as a TOML string.
-pub fn quoted(text: &str) -> String {
-    json!(text).to_string()
-}
-
-/// `name` as a TOML key.
-pub fn key(name: &str) -> String {
-    let is_bare =
-        !name.is_empty() && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_');
-    if is_bare { name.to_owned() } else { quoted(name) }
 }
 
 /// The words of `text` as one name that is not `taken`, and is from now on.

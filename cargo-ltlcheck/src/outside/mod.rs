@@ -1,60 +1,21 @@
 //! Other people's solvers, described in TOML and run as programs, never through a shell.
 
-use std::collections::BTreeMap;
-use std::io::{self, Read, Seek, Write};
-use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus, Stdio};
-use std::time::{Duration, Instant};
-use std::{fs, thread};
+mod description;
+mod program;
 
-use ltl_core::assurance::UnknownName;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
 use ltl_core::formula::{Formula, Formulas, Logic};
-use ltl_core::fuzz::{self, Answer, OPERATORS, operators};
+use ltl_core::fuzz::{self, Answer, operators};
 use ltl_core::solver::{self, Query};
 use ltl_core::syntax::{Syntax, print_in};
-use serde::Deserialize;
-use toml::Spanned;
 
-use crate::diagnostic::Diagnostic;
-use crate::source::Source;
-
-/// A solver that prints more than this is stopped.
-const MAX_OUTPUT: u64 = 16 << 20;
+pub use description::read;
+use description::{Description, Sign};
 
 /// How much of the last line of a crashed solver's output is shown.
 const MAX_EXCERPT: usize = 200;
-
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct File {
-    solver: BTreeMap<String, Spanned<Description>>,
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Description {
-    /// The program and its arguments, for infinite and for finite traces.
-    command: Option<Vec<String>>,
-    finite: Option<Vec<String>>,
-    syntax: Spanned<String>,
-    /// What it is given, around `{formula}` and `{signals}`, and each of those signals, around `{name}`.
-    input: Option<String>,
-    signal: Option<String>,
-    sat: Sign,
-    unsat: Sign,
-    unknown: Option<Sign>,
-    #[serde(default)]
-    without: Vec<Spanned<String>>,
-    timeout: Option<Spanned<f64>>,
-}
-
-/// How an answer shows.
-#[derive(Debug, Deserialize)]
-#[serde(untagged, expecting = "expected the words that it prints, or `{ status = N }`")]
-enum Sign {
-    Words(String),
-    Status { status: i32 },
-}
 
 #[derive(Debug)]
 pub struct Outside {
@@ -65,50 +26,6 @@ pub struct Outside {
     patience: Duration,
     /// Where it runs: beside its description.
     directory: PathBuf,
-}
-
-/// The solvers that the file at `path` describes. Each is tried on a formula of either kind.
-pub fn read(path: &Path) -> Result<Vec<Outside>, Diagnostic> {
-    let source = Source::read(path)?;
-    let error = |message: &str, bytes| {
-        Diagnostic::bad_input(message).within(&source).label(bytes, "", true)
-    };
-    let file: File = toml::from_str(&source.text)
-        .map_err(|it| error(it.message(), it.span().unwrap_or(0..0)))?;
-    let directory = std::path::absolute(path).unwrap_or_default().with_file_name("");
-    let read = |(name, description): (String, Spanned<Description>)| {
-        let (bytes, description) = (description.span(), description.into_inner());
-        let Description { syntax, without, timeout, command, finite, .. } = &description;
-        if let Some(unknown) = without.iter().find(|it| !OPERATORS.contains(&it.get_ref().as_str()))
-        {
-            return Err(error(
-                &UnknownName::new("operator", unknown.get_ref(), OPERATORS).to_string(),
-                unknown.span(),
-            ));
-        }
-        if command.iter().chain(finite).map(Vec::len).min().unwrap_or(0) == 0 {
-            return Err(error(
-                "a solver needs a `command`, a `finite` command or both, each with a program",
-                bytes,
-            ));
-        }
-        let syntax = syntax
-            .get_ref()
-            .parse::<Syntax>()
-            .map_err(|it| error(&it.to_string(), syntax.span()))?;
-        let patience = timeout.as_ref().map_or(Ok(Duration::from_secs(10)), |seconds| {
-            let patience =
-                Duration::try_from_secs_f64(*seconds.get_ref()).ok().filter(|it| !it.is_zero());
-            patience
-                .ok_or_else(|| error("expected a number of seconds greater than 0", seconds.span()))
-        })?;
-        let solver = Outside { name, description, syntax, patience, directory: directory.clone() };
-        solver.try_out().map_err(|why| {
-            error(&format!("`{}` is not described rightly: {why}", solver.name), bytes)
-        })?;
-        Ok(solver)
-    };
-    file.solver.into_iter().map(read).collect()
 }
 
 impl Outside {
@@ -174,7 +91,7 @@ impl Outside {
         else {
             return Answer::Skipped;
         };
-        let (status, output) = match self.run(command, &input, must_stop) {
+        let (status, output) = match program::run(&self.directory, command, &input, must_stop) {
             Ok(Some(ended)) => ended,
             Ok(None) => return Answer::Hang,
             Err(error) => {
@@ -203,74 +120,6 @@ impl Outside {
                 };
                 Answer::Crash(format!("it ended with {answers} ({status}){said}"))
             }
-        }
-    }
-
-    /// Its status and all that it printed, unless it was stopped.
-    fn run(
-        &self,
-        command: &[String],
-        input: &str,
-        must_stop: &mut dyn FnMut() -> bool,
-    ) -> io::Result<Option<(ExitStatus, String)>> {
-        let (mut file, mut output) = (tempfile::NamedTempFile::new()?, tempfile::tempfile()?);
-        writeln!(file, "{input}")?;
-        let path = file.path().to_string_lossy();
-        let fill = |argument: &String| {
-            argument
-                .split("{formula}")
-                .map(|piece| piece.replace("{file}", &path))
-                .collect::<Vec<_>>()
-                .join(input)
-        };
-        let is_given = command.iter().any(|it| it.contains("{file}") || it.contains("{formula}"));
-        let program = Path::new(&command[0]);
-        let is_relative = program.components().count() > 1;
-        let mut child = Command::new(if is_relative {
-            self.directory.join(program)
-        } else {
-            program.to_owned()
-        })
-        .args(command[1..].iter().map(fill))
-        .current_dir(&self.directory)
-        .stdin(if is_given { Stdio::null() } else { fs::File::open(file.path())?.into() })
-        .stdout(output.try_clone()?)
-        .stderr(output.try_clone()?)
-        .spawn()?;
-        let started = Instant::now();
-        let status = loop {
-            if let Some(status) = child.try_wait()? {
-                break status;
-            }
-            let floods = output.metadata().is_ok_and(|it| it.len() > MAX_OUTPUT);
-            if floods || must_stop() {
-                child.kill().and_then(|()| child.wait())?;
-                return if floods {
-                    Err(io::Error::other("it printed more than 16 MiB"))
-                } else {
-                    Ok(None)
-                };
-            }
-            thread::sleep(
-                (started.elapsed() / 8).clamp(Duration::from_micros(200), Duration::from_millis(1)),
-            );
-        };
-        let mut printed = Vec::new();
-        output.rewind()?;
-        output.take(MAX_OUTPUT).read_to_end(&mut printed)?;
-        Ok(Some((status, String::from_utf8_lossy(&printed).into_owned())))
-    }
-}
-
-impl Sign {
-    /// Words count only where they are whole, so `sat` is not in `unsat`.
-    fn is_in(&self, code: i32, output: &str) -> bool {
-        match self {
-            Self::Status { status } => *status == code,
-            Self::Words(words) => output.match_indices(words).any(|(at, _)| {
-                !output[..at].ends_with(char::is_alphanumeric)
-                    && !output[at + words.len()..].starts_with(char::is_alphanumeric)
-            }),
         }
     }
 }

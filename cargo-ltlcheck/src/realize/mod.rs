@@ -19,7 +19,7 @@ use crate::flags::{Limits, SPEC};
 use crate::load::{self, Loaded};
 use crate::status::Status;
 use crate::words::{indented, names};
-use crate::{files, findings, report};
+use crate::{files, findings};
 
 /// What the reasons for `unrealizable` may cost unless they are asked for: about a tenth of a second.
 /// Those for `realizable`, which leaves nothing to mend, get a tenth of that.
@@ -57,7 +57,7 @@ pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
         if files::is_same(path, &loaded.source.path) {
             return Err(Diagnostic::bad_input("the strategy would overwrite the spec").into());
         }
-        report::may_replace(path)?;
+        files::may_replace(path)?;
     }
     let rules = Rules { moore: args.moore, system_ends: args.system_ends };
     let mut realizer = Realizer::new(&loaded.spec, rules, &args.limits.options())

@@ -2,7 +2,6 @@
 //!
 //! The edited text is read back, and is written only if it is exactly the repaired spec.
 
-use std::fs;
 use std::ops::Range;
 
 use ltl_core::formula::Formulas;
@@ -13,9 +12,9 @@ use proc_macro2::{TokenStream, TokenTree};
 use toml::de::DeTable;
 
 use crate::diagnostic::Diagnostic;
-use crate::files;
 use crate::load::{self, Loaded};
-use crate::source::{Source, cannot_read};
+use crate::source::Source;
+use crate::spec_file;
 
 /// The text that takes the place of some bytes.
 type Splice = (Range<usize>, String);
@@ -30,24 +29,16 @@ pub fn apply(loaded: &Loaded, formulas: &Formulas, changes: &[Change]) -> Result
         ))
         .help("nothing was changed; make the edit by hand".to_owned())
     })?;
-    let now = fs::read_to_string(&source.path).map_err(|error| cannot_read(&source.name, error))?;
-    match now.strip_suffix(&source.text) {
-        Some(mark @ ("" | "\u{feff}")) => files::write(&source.path, &format!("{mark}{edited}")),
-        _ => Err(Diagnostic::bad_input(format!(
-            "`{}` changed during the search, and was left as it is",
-            source.name
-        ))),
-    }
+    spec_file::replace(source, &edited)
 }
 
 fn edited(loaded: &Loaded, changes: &[Change]) -> Option<String> {
     let Loaded { spec, source, extent } = loaded;
-    let is_rust = source.path.extension().is_some_and(|it| it == "rs");
     let mut text = source.text.clone();
     // From the end, so that the places of earlier properties stay true.
     for change in changes.iter().rev() {
         let property = &spec.properties[change.property];
-        let mut splices = match (&change.new, is_rust) {
+        let mut splices = match (&change.new, source.is_rust()) {
             (Some((new, _)), true) => vec![(property.span.range(), new.clone())],
             (Some((new, _)), false) => vec![reworded(&text, property, new)?],
             (None, true) => {
@@ -80,7 +71,7 @@ fn reworded(text: &str, property: &Property, new: &str) -> Option<Splice> {
         _ => new.contains(&quoted[..1]) || new.contains(['\\', '\n']),
     };
     Some(match needs_escapes {
-        true => (string, serde_json::json!(new).to_string()),
+        true => (string, spec_file::quoted(new)),
         false => (property.span.range(), new.to_owned()),
     })
 }

@@ -15,7 +15,7 @@ use crate::inquiry::cut_short;
 use crate::load::{self, Loaded};
 use crate::source::Source;
 use crate::status::Status;
-use crate::{draw, findings, report, typed};
+use crate::{draw, files, findings, typed};
 use clash::clash;
 use output::{Format, Shown};
 
@@ -106,7 +106,7 @@ fn at_step(text: &str) -> Result<(u32, String), &'static str> {
 }
 
 pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
-    args.output.iter().try_for_each(|path| report::may_replace(path))?;
+    args.output.iter().try_for_each(|path| files::may_replace(path))?;
     let mut loaded = match &args.formula {
         Some(formula) => lone(formula, &args.declared)?,
         None => load::spec(args.spec.as_deref().unwrap_or_default())?,

@@ -90,7 +90,7 @@ fn follow(path: &str, project: &Project) -> Vec<String> {
                 expect(run.status <= 1, line, &run.stdout);
             }
         } else if kind == "toml" && !MANIFEST_TABLES.iter().any(|it| text.starts_with(it)) {
-            let run = Project::with_spec(text).json(&[]);
+            let run = Project::with_spec(text).json(&["--no-cache"]);
             let is_excerpt = |it: &serde_json::Value| it.to_string().contains("has no properties");
             expect(run.messages("error").iter().all(is_excerpt), text, &run.stdout);
         } else if kind == "rust" {
