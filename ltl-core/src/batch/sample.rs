@@ -105,12 +105,8 @@ impl Sampler {
         self.assemble(&cells, trace.steps() as usize, trace.loop_start().unwrap_or(0))
     }
 
-    /// `trace`, which is short, after one random edit: a value changes, a step is doubled or
-    /// dropped, or the loop moves. The result has at most `most_steps`, or as many as before.
-    pub(crate) fn neighbour(&mut self, trace: &Trace, most_steps: usize) -> Trace {
-        self.edited(trace, 1, most_steps)
-    }
-
+    /// `trace`, which is short, after random edits: a value changes, a step is doubled or dropped,
+    /// or the loop moves. The result has at most `most_steps`, or as many as before.
     fn edited(&mut self, trace: &Trace, edits: usize, most_steps: usize) -> Trace {
         let mut cells = self.cells(trace);
         let shape = (trace.steps() as usize, trace.loop_start().unwrap_or(0));
