@@ -145,13 +145,15 @@ fn elapsed(started: Instant) -> String {
     }
 }
 
-/// Each call, and how long it took. A call that gives no definite answer stops the run.
+/// Each call, and how long it took.
 fn calls(stations: usize) -> Vec<(&'static str, String)> {
     let (text, options, mut times) = (spec(stations, false), Options::default(), Vec::new());
     let mut time = |name, call: &mut dyn FnMut() -> bool| {
         let started = Instant::now();
-        assert!(call(), "{name} at {stations}");
-        times.push((name, elapsed(started)));
+        times.push((
+            name,
+            if call() { String::new() } else { "undecided, ".to_owned() } + &elapsed(started),
+        ));
     };
     let spec = Spec::from_toml("line", &text).expect("it is well formed");
     let (formulas, budget) = (&spec.formulas, Budget::timed(options.clone()));

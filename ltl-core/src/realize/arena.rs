@@ -122,7 +122,7 @@ impl<'f, 'a, 'b> Arena<'f, 'a, 'b> {
     }
 
     pub fn starts_in(&mut self, states: &Bdd) -> Result<bool, Stop> {
-        Ok(!self.bdds.and(&self.initial, states)?.is_false())
+        self.bdds.meets(&self.initial, states)
     }
 }
 

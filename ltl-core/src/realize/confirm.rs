@@ -9,46 +9,66 @@ use crate::formula::{Formula, Formulas, Logic, Side};
 use crate::solver::meter::Stop;
 use crate::solver::{self, Engine, Limit, Options, Query, Verdict};
 
-/// What each way of checking may cost at first. The referee also gets a multiple of the work so far.
-const FIRST_TURN: u64 = 500_000;
+/// In the first round a lemma may cost this more than the game did. The other budgets are multiples.
+const FIRST_ROUND: u64 = 300_000;
 const GROWTH: u64 = 4;
 
 impl Realizer<'_> {
     /// The winner's machine. It may be idle unless the claim is a strategy.
     pub(super) fn confirm(
         &mut self,
-        (mut claim, problem): (Claim, Problem),
+        (claim, problem): (Claim, Problem),
     ) -> Result<Machine, Unknown> {
         let (formulas, [goal, ..]) = problem.formulas(self.spec);
         let (winner, ends) = (claim.machine.player, self.ends(claim.machine.player));
-        let (mut turn, mut is_referee) = (FIRST_TURN + GROWTH * self.work(), true);
+        let mut strategy = claim.is_strategy.then(|| claim.machine.clone());
+        let mut work = FIRST_ROUND + self.work();
         loop {
-            let upheld = self.within(Some(turn), |this| {
-                if is_referee {
-                    return this.ask_referee(&formulas, &claim, |it| it.upholds(goal, ends));
-                } else if !claim.is_strategy {
-                    claim = this
-                        .metered(&|_| true, |meter| this.solve(&problem, Aim::Strategy, meter))?;
-                }
-                this.loses_no_play(&claim.machine, &problem)
+            let upheld = self.within(Some(GROWTH * GROWTH * work), |this| {
+                this.ask_referee(&formulas, &claim, Some(work), |it| it.upholds(goal, ends))
             });
-            match upheld {
-                Ok(true) => return Ok(claim.machine.finished()),
-                Err(Unknown::Limit(Limit::Work(_))) if self.options().work != Some(0) => {}
-                Err(Unknown::Limit(limit)) => {
-                    return Err(Unknown::Unconfirmed { winner, limit: self.limit(limit) });
-                }
-                _ => return Err(Unknown::Refuted),
+            if self.is_settled(upheld, winner)? {
+                return Ok(claim.machine.finished());
             }
-            (turn, is_referee) = (if is_referee { turn } else { GROWTH * turn }, !is_referee);
+            let checked = self.within(Some(2 * work), |this| {
+                let machine = match &mut strategy {
+                    Some(known) => known,
+                    none => none.insert(
+                        this.metered(&|_| true, |meter| {
+                            this.solve(&problem, Aim::Strategy, meter)
+                        })?
+                        .machine,
+                    ),
+                };
+                this.loses_no_play(machine, &problem)
+            });
+            if self.is_settled(checked, winner)?
+                && let Some(machine) = strategy
+            {
+                return Ok(machine.finished());
+            }
+            work *= GROWTH;
         }
     }
 
-    /// The referee's answer, once the solver has shown its lemmas.
+    /// Whether a check has passed, or else has only used up its turn.
+    fn is_settled(&self, check: Result<bool, Unknown>, winner: Side) -> Result<bool, Unknown> {
+        match check {
+            Ok(true) => Ok(true),
+            Err(Unknown::Limit(Limit::Work(_))) if self.options().work != Some(0) => Ok(false),
+            Err(Unknown::Limit(limit)) => {
+                Err(Unknown::Unconfirmed { winner, limit: self.limit(limit) })
+            }
+            _ => Err(Unknown::Refuted),
+        }
+    }
+
+    /// The referee's answer, once the solver has shown each of its lemmas with at most `work`.
     pub(super) fn ask_referee(
         &mut self,
         formulas: &Formulas,
         claim: &Claim,
+        work: Option<u64>,
         ask: impl FnOnce(&mut Referee<'_, '_, '_>) -> Result<bool, Stop>,
     ) -> Result<bool, Unknown> {
         let (answer, questions) = self.metered(&|_| true, |meter| {
@@ -57,7 +77,7 @@ impl Realizer<'_> {
         })?;
         let (formulas, questions) = questions.ok_or(Unknown::Refuted)?;
         for conjuncts in questions {
-            self.refute(&formulas, &conjuncts, self.spec.logic)?;
+            self.within(work, |this| this.refute(&formulas, &conjuncts, this.spec.logic))?;
         }
         Ok(answer)
     }

@@ -136,7 +136,7 @@ impl Realizer<'_> {
             })?;
             let ends = this.ends(Side::Input);
             let agreed =
-                this.ask_referee(&formulas, &claim, |it| it.forces_surrender(roots, ends))?;
+                this.ask_referee(&formulas, &claim, None, |it| it.forces_surrender(roots, ends))?;
             (must == agreed).then_some(must).ok_or(Unknown::Refuted)
         })
     }

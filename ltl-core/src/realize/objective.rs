@@ -365,7 +365,14 @@ impl<'a, 'b> Translator<'a, 'b> {
             }
         }
         if !events.is_empty() {
-            let any = self.observer.formulas.meet(false, events);
+            // A long chain would cost its square as a BDD.
+            while events.len() > 1 {
+                events = events
+                    .chunks(2)
+                    .map(|it| self.observer.formulas.meet(false, it.to_vec()))
+                    .collect();
+            }
+            let any = events[0];
             stable.extend(self.finish(Draft::Ever(any, !all)).err());
         }
         if !colours.is_empty() {

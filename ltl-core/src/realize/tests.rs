@@ -143,7 +143,7 @@ fn a_claim_that_is_wrong_in_any_part_is_refuted() {
     for (place, plant) in planted.into_iter().enumerate() {
         let mut claim = honest.clone();
         plant(&mut claim);
-        let upheld = realizer.ask_referee(&formulas, &claim, |it| it.upholds(goal, false));
+        let upheld = realizer.ask_referee(&formulas, &claim, None, |it| it.upholds(goal, false));
         assert_ne!(upheld, Ok(true), "{place}");
         // The first few are faults of the strategy.
         assert!(place > 3 || realizer.loses_no_play(&claim.machine, &whole) != Ok(true), "{place}");

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::arena::{Arena, MEMORY_BITS};
 use crate::formula::Side;
 use crate::solver::backend::bdd::Bdd;
+use crate::solver::encoding::circuit::conjunction;
 use crate::solver::meter::Stop;
 
 pub(super) fn opponent(player: Side) -> Side {
@@ -195,10 +196,8 @@ impl<'r, 'f, 'a, 'b> Game<'r, 'f, 'a, 'b> {
     /// as far as the initial state needs.
     fn solve(&mut self, mut steps: Bdd, first_bit: u32, hasty: bool) -> Result<Solution, Stop> {
         let mut absent = Vec::new();
-        for colour in 0..self.arena.colours.len() {
-            absent.extend(
-                self.and(&steps, &self.arena.colours[colour].clone())?.is_false().then_some(colour),
-            );
+        for (colour, members) in self.arena.colours.iter().enumerate() {
+            absent.extend((!self.arena.bdds.meets(&steps, members)?).then_some(colour));
         }
         let (player, branches) = self.branches(absent)?;
         let plans = self.planner == Some(player);
@@ -208,10 +207,13 @@ impl<'r, 'f, 'a, 'b> Game<'r, 'f, 'a, 'b> {
         let mut phases = vec![(Bdd::FALSE, strategy.clone()); branches.len()];
         let (mut unchanged, mut branch) = (0, 0);
         while unchanged < branches.len() && !steps.is_false() {
-            let mut targets = Bdd::FALSE;
-            for &colour in &branches[branch] {
-                targets = self.or(&targets, &self.arena.colours[colour].clone())?;
+            if unchanged == 1
+                && let Some(moves) = self.at_once(player, &steps, &branches)?
+            {
+                phases = vec![(Bdd::FALSE, Strategy::positional(moves))];
+                break;
             }
+            let targets = self.having(&branches[branch])?;
             let escape = self.attract(player, &steps, &targets, Bdd::FALSE)?;
             let inner = self.solve(escape.rest, first_bit + width, false)?;
             let trap = if player == Side::Output { inner.environment } else { inner.system };
@@ -242,6 +244,26 @@ impl<'r, 'f, 'a, 'b> Game<'r, 'f, 'a, 'b> {
         let strategy = self.within(strategy, if plans { &won } else { &lost })?;
         let (system, environment) = if player == Side::Output { (won, lost) } else { (lost, won) };
         Ok(Solution { system, environment, strategy })
+    }
+
+    /// The steps that have one of `colours`.
+    fn having(&mut self, colours: &[usize]) -> Result<Bdd, Stop> {
+        let lacking = colours.iter().map(|&colour| !&self.arena.colours[colour]).collect();
+        Ok(!&conjunction(lacking, &mut self.arena.bdds)?)
+    }
+
+    /// How `player` escapes all `branches` in one step, if it can from everywhere. Goals that do not
+    /// compete then cost one attractor and no memory.
+    fn at_once(
+        &mut self,
+        player: Side,
+        steps: &Bdd,
+        branches: &[Vec<usize>],
+    ) -> Result<Option<Bdd>, Stop> {
+        let each = branches.iter().map(|colours| self.having(colours)).collect::<Result<_, _>>()?;
+        let targets = conjunction(each, &mut self.arena.bdds)?;
+        let escape = self.attract(player, steps, &targets, Bdd::FALSE)?;
+        Ok(escape.rest.is_false().then_some(escape.moves))
     }
 
     /// Follows each phase until one of its targets is taken, with a counter in `bits`.

@@ -142,7 +142,7 @@ impl<'c, 'a, 'b> Board<'c, 'a, 'b> {
         if steps == Set::NONE {
             return Ok(steps);
         }
-        for &level in self.latches.iter().rev() {
+        for &level in &self.latches {
             let (latch, next) = (self.sets.variable(level)?, self.nexts[level as usize]);
             if self.sets.and(latch, !next)? == Set::NONE && self.sets.or(latch, steps)? == next {
                 return Ok(latch);

@@ -1,6 +1,6 @@
 //! The referee's own BDDs (Bryant, 1986), so that a bug in the game's cannot confirm itself.
 //!
-//! The order is fixed and nothing is freed. Invariant: a node's low edge is not negated.
+//! The order is fixed, and nodes are freed only as from a stack. Invariant: a node's low edge is not negated.
 
 use std::ops::Not;
 
@@ -102,6 +102,24 @@ impl<'a, 'b> Diagrams<'a, 'b> {
         }
         self.cache.resize((size / 2).min(LARGEST_CACHE), ([0; 3], Set::NONE));
         Ok(())
+    }
+
+    /// A point to [`rewind`](Self::rewind) to.
+    pub fn mark(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// Frees the nodes made since `mark`, if there are many and `kept` is not one of them.
+    pub fn rewind(&mut self, mark: usize, kept: Set) {
+        if (kept.0 as usize) < 2 * mark && self.nodes.len() > mark + self.cache.len() / 4 {
+            // Taking out the newest first leaves no gap in a run of slots.
+            for number in (mark..self.nodes.len()).rev() {
+                let slot = self.slot(self.nodes[number]);
+                self.slots[slot] = 0;
+            }
+            self.nodes.truncate(mark);
+            self.cache.fill(([0; 3], Set::NONE));
+        }
     }
 
     fn cached(

@@ -110,11 +110,20 @@ impl Contest<'_, '_, '_, '_> {
     /// `objective` speaks of colours alone.
     fn wins(&mut self, objective: Set, steps: Steps, bound: Set) -> Result<Set, Stop> {
         let (is_met, branches) = self.branches(objective)?;
+        if is_met && branches.len() > 1 {
+            let each = Vec::from_iter(branches.iter().map(|branch| branch.0));
+            let at_once = self.board.sets.meet(true, &each)?;
+            let steps = self.reward(steps, at_once, bound)?;
+            if self.attract(steps, Set::NONE, bound)? == bound {
+                return Ok(bound);
+            }
+        }
         let mut states = if is_met { bound } else { self.attract(steps, Set::NONE, bound)? };
         let limit = if is_met { Set::NONE } else { bound };
         // With no branch, only a greatest fixpoint is left to find.
         let (mut unchanged, mut cycle) = (0, branches.iter().cycle());
         while unchanged < branches.len().max(usize::from(is_met)) && states != limit {
+            let mark = self.board.sets.mark();
             let next = match cycle.next() {
                 None => self.force(steps, states, states)?,
                 Some(&(colours, without)) => {
@@ -131,6 +140,7 @@ impl Contest<'_, '_, '_, '_> {
                     }
                 }
             };
+            self.board.sets.rewind(mark, next);
             unchanged = if next == states { unchanged + 1 } else { 0 };
             states = next;
         }

@@ -10,6 +10,7 @@ use crate::solver::meter::Stop;
 const CHOOSE: u32 = 1 << 31;
 const COMPOSE: u32 = u32::MAX - 3;
 const RESTRICT: u32 = u32::MAX - 4;
+const MEETS: u32 = u32::MAX - 5;
 
 /// A function to put in the place of each of some variables.
 pub(crate) struct Substitution {
@@ -51,6 +52,11 @@ impl Bdds<'_, '_> {
     pub fn simplify(&mut self, f: &Bdd, care: &Bdd) -> Result<Bdd, Stop> {
         let edge = self.restrict(f.edge, care.edge)?;
         self.keep(edge)
+    }
+
+    /// Whether `f & g` is not false, without building it.
+    pub fn meets(&mut self, f: &Bdd, g: &Bdd) -> Result<bool, Stop> {
+        self.overlap(f.edge, g.edge)
     }
 
     /// The top variable of `f`, unless it is constant.
@@ -105,6 +111,22 @@ impl Bdds<'_, '_> {
         let (low, high) = (self.choose(f.0, g.0, h.0)?, self.choose(f.1, g.1, h.1)?);
         let result = self.node(level, low, high)?;
         Ok(self.table.remember(key, result) ^ flip)
+    }
+
+    fn overlap(&mut self, f: Edge, g: Edge) -> Result<bool, Stop> {
+        if f <= FALSE || g <= FALSE || f | 1 == g | 1 {
+            return Ok(f != FALSE && g != FALSE && f != g ^ 1);
+        } else if self.table.recall([f, g, MEETS]).is_some() {
+            return Ok(false);
+        }
+        self.meter.spend(STEP)?;
+        let level = self.table.var(f).min(self.table.var(g));
+        let ((f0, f1), (g0, g1)) = (self.table.branches(f, level), self.table.branches(g, level));
+        let meets = self.overlap(f0, g0)? || self.overlap(f1, g1)?;
+        if !meets {
+            self.table.remember([f, g, MEETS], FALSE);
+        }
+        Ok(meets)
     }
 
     fn substitute(&mut self, f: Edge, substitution: &Substitution) -> Result<Edge, Stop> {

@@ -12,6 +12,9 @@ use crate::solver::meter::Stop;
 /// Live nodes at which variables first move. Tests get there on small inputs.
 const FIRST_SIFT: usize = if cfg!(test) { 50 } else { 8000 };
 
+/// Sifting ends once this many variables in a row have saved less than a hundredth.
+const ROUND: usize = 24;
+
 impl Bdds<'_, '_> {
     /// Lets the variables below `count` move, after which [`shift`](Self::shift) means nothing.
     pub fn reorder_as_needed(&mut self, count: u32) {
@@ -32,7 +35,14 @@ impl Bdds<'_, '_> {
         let slots = sifter.order.clone();
         let mut by_size = slots.clone();
         by_size.sort_by_key(|&var| std::cmp::Reverse(sifter.tables[var as usize].len()));
-        let paid = by_size.into_iter().try_for_each(|var| self.meter.spend(sifter.place(var)));
+        let mut paid = Ok(());
+        for round in by_size.chunks(ROUND) {
+            let before = sifter.size;
+            paid = round.iter().try_for_each(|&var| self.meter.spend(sifter.place(var)));
+            if paid.is_err() || 100 * sifter.size > 99 * before {
+                break;
+            }
+        }
         let old_vars = self.vars.clone();
         for (&level, &old_level) in slots.iter().zip(&sifter.order) {
             sifter.tables[old_level as usize]
