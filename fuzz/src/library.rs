@@ -81,8 +81,6 @@ fn trace(text: &str, context: impl Fn() -> (Scope, Formulas)) -> Result<(), Vec<
 }
 
 fn tokens(text: &str) -> Option<Vec<Diagnostic>> {
-    // The lexer miscounts after a byte order mark, which no macro call can start with.
-    let text = Some(text).filter(|text| !text.starts_with('\u{feff}'))?;
     proc_macro2::extra::invalidate_current_thread_spans();
     let bodies = match Invocation::read(text.parse().ok()?, |span, _| span.byte_range().into()) {
         Ok(Invocation::Formula(body)) => vec![*body],

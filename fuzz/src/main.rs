@@ -2,22 +2,22 @@
 //!
 //! `fuzz/run` builds this for libFuzzer. Any other build reads the files that it is given.
 
-#![cfg_attr(fuzzing, no_main)]
+#![cfg_attr(libfuzzer, no_main)]
 
 mod commands;
 mod library;
 
-#[cfg(fuzzing)]
+#[cfg(libfuzzer)]
 libfuzzer_sys::fuzz_target!(|input: &[u8]| read(input));
 
 // Leaves the first line alone, since a change to it only makes an input that nothing reads.
-#[cfg(fuzzing)]
+#[cfg(libfuzzer)]
 libfuzzer_sys::fuzz_mutator!(|input: &mut [u8], size: usize, most: usize, _seed: u32| {
     let body = split(&input[..size], b"\n").map_or(0, |(name, _)| name.len() + 1).min(most - 1);
     body + libfuzzer_sys::fuzzer_mutate(&mut input[body..], size.min(most) - body, most - body)
 });
 
-#[cfg(not(fuzzing))]
+#[cfg(not(libfuzzer))]
 fn main() -> std::io::Result<()> {
     for path in std::env::args_os().skip(1) {
         eprintln!("reading {}", path.display());

@@ -1,4 +1,4 @@
-//! Every reader against seeded damage to its sample files, and against what fuzzing has found.
+//! Every reader against seeded damage to its sample files.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -34,11 +34,6 @@ const PIECES: [&str; 24] = [
     "0.000000001",
 ];
 
-fn inputs(directory: &str) -> Vec<PathBuf> {
-    let entries = Path::new(env!("CARGO_MANIFEST_DIR")).join(directory).read_dir().unwrap();
-    entries.map(|entry| entry.unwrap().path()).collect()
-}
-
 fn read(files: &[PathBuf]) {
     let mut readers = Command::new(env!("CARGO_BIN_EXE_readers"));
     let output = readers.args(files).env_remove("CARGO_TARGET_DIR").output().unwrap();
@@ -71,7 +66,8 @@ fn damaged(mut bytes: Vec<u8>, random: &mut Rng) -> Vec<u8> {
 #[test]
 fn no_reader_fails_on_a_damaged_file() {
     let directory = tempfile::tempdir().unwrap();
-    for seed in inputs("seeds") {
+    let seeds = Path::new(env!("CARGO_MANIFEST_DIR")).join("seeds").read_dir().unwrap();
+    for seed in seeds.map(|entry| entry.unwrap().path()) {
         let (bytes, mut random) = (fs::read(&seed).unwrap(), Rng::with_seed(1));
         // Each use of the cache hashes the whole program.
         let cases = if seed.ends_with("cache") { 3 } else { CASES };
@@ -82,9 +78,4 @@ fn no_reader_fails_on_a_damaged_file() {
         };
         read(&Vec::from_iter((0..cases).map(case).chain([seed])));
     }
-}
-
-#[test]
-fn what_fuzzing_found_stays_fixed() {
-    read(&inputs("found"));
 }

@@ -119,10 +119,6 @@ struct Visitor {
 
 impl Visitor {
     fn file(&mut self, text: &str, included: bool) -> syn::Result<()> {
-        // The lexer would skip a second byte order mark, and count its spans without it.
-        if text.starts_with('\u{feff}') {
-            return self.file(&text.replace('\u{feff}', "   "), included);
-        }
         // A shebang becomes a comment of the same length.
         let shebang = text.strip_prefix("#!").filter(|rest| !rest.trim_start().starts_with('['));
         let tokens: TokenStream =

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::time::Instant;
 
 use super::{Metric, Run, Suspect, rank};
-use crate::compile::{Arena, Interpreter, compile};
+use crate::compile::{Arena, Interpreter, MAX_TRANSITIONS, compile};
 use crate::formula::{Formula, Formulas, Node};
 use crate::monitor;
 use crate::solver::{self, Limit, Options, Query, Verdict};
@@ -64,10 +64,14 @@ pub fn subformulas(
         let is_allowed = judge.allows(&whole, example)?;
         let (has_failed, mut touched, mut alone) =
             (is_allowed != *is_good, BTreeSet::new(), BTreeSet::new());
+        // With several properties against it, no one change helps: each is then judged alone.
+        let mut against = BTreeSet::new();
+        for (place, &formula) in whole.iter().enumerate().filter(|_| !is_allowed) {
+            against.extend((!judge.allows(&[formula], example)?).then_some(place));
+        }
         for (place, &(index, property)) in properties.iter().enumerate() {
-            // With several properties against it, no one change helps: each is then judged alone.
-            let is_against =
-                has_failed && !is_allowed && !judge.allows(&[whole[place]], example)?;
+            let is_against = has_failed && against.contains(&place);
+            let others_allow = against.iter().all(|&other| other == place);
             let written = property.occurrences.iter().filter(|it| it.origin == Origin::Written);
             for span in BTreeSet::from_iter(written.map(|it| it.span)) {
                 if let Some(time) = options.time.filter(|&time| started.elapsed() > time) {
@@ -77,7 +81,13 @@ pub fn subformulas(
                 for value in [Some(true), Some(false), None] {
                     conjuncts[place] = changed(&mut formulas, property, span, value);
                     let judge = Judge { spec, formulas: &formulas, options };
-                    if judge.allows(&conjuncts, example)? != is_allowed {
+                    let is_now_allowed = match example {
+                        _ if !others_allow => false,
+                        // It is complete, so what the others say of it stands.
+                        Example::Recorded(_) => judge.allows(&[conjuncts[place]], example)?,
+                        Example::Written(_) => judge.allows(&conjuncts, example)?,
+                    };
+                    if is_now_allowed != is_allowed {
                         touched.insert(Subformula { property: index, span });
                         break;
                     } else if is_against
@@ -141,15 +151,13 @@ impl Judge<'_> {
         let required = conjuncts.iter().map(|&formula| (String::new(), formula, Span::default()));
         let (spec, arena) =
             (Spec::of_formulas("", self.formulas.clone(), self.spec.logic, required), Arena::new());
-        let compiled = compile(&spec, &("", ""), 0, &arena);
+        let compiled = compile(&spec, &("", ""), MAX_TRANSITIONS, &arena);
         let (mut run, mut interpreter) =
             (monitor::Run::new(compiled.definition, 0), Interpreter::new(&compiled));
         let mut memory = vec![0; compiled.definition.memory];
+        let signals = self.formulas.support(conjuncts);
         let is_unbroken = (0..trace.steps()).all(|step| {
-            run.levels()
-                .iter_mut()
-                .zip(self.formulas.signals())
-                .for_each(|(it, (id, _))| *it = trace.level(id, step));
+            signals.iter().for_each(|&id| run.levels()[id.index()] = trace.level(id, step));
             let letters = interpreter.letters(run.levels(), step == 0, &mut memory);
             run.step(letters, 0) != monitor::Verdict::Violated
         });
