@@ -154,10 +154,10 @@ impl ltl_core::model::Model for Tank {
         all.contains(&json!(["src/lib.rs", 14, "self.is_pumping = self.level <= 4;"])),
         "{run:?}"
     );
-    // Line 8 runs too, and mostly the failing runs find it true, but it changes nothing, so it comes last.
-    let mut lines = Vec::from_iter(all.iter().filter_map(|suspect| suspect[1].as_u64()));
-    lines[..4].sort_unstable();
-    assert_eq!(lines[..5], [9, 11, 12, 14, 8]);
+    // Mostly the failing runs find line 8 true, but it changes nothing, so the fault comes before it.
+    assert_eq!(Vec::from_iter(all.iter().map(|suspect| &suspect[1])), [14, 8, 11, 12, 9]);
+    // Its whole score shows that both failing runs were narrowed to it.
+    assert_eq!(run.messages("suspect")[2]["score"], 0.5);
     assert!(run.messages("summary")[0]["passing"].as_u64() > Some(3), "the checker's runs count");
     assert!(project.root().join("Cargo.lock").exists(), "altered tests run in a copy");
 }
