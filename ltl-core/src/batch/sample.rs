@@ -16,6 +16,9 @@ const SHORT: usize = 6;
 /// Up to this many edits between two samples are always judged one by one.
 const SHORT_STRIDE: usize = 2;
 
+/// More would make a walk cost the square of a spec's size.
+const LONGEST_STRIDE: usize = 8;
+
 /// Longer traces are not edited, and much longer ones would crowd out all others.
 const LONGEST_WALKED: u64 = 64;
 const LONGEST_KEPT: u64 = 1 << 14;
@@ -165,7 +168,7 @@ impl Sampler {
         let mut walkers: Vec<Trace> = short.cycle().take(WALKERS.min(count)).cloned().collect();
         // The more signals there are, the more edits it takes to get somewhere new. While most are
         // accepted, several are judged at once.
-        let stride = 1 + self.signals.len() / 6;
+        let stride = (1 + self.signals.len() / 6).min(LONGEST_STRIDE);
         let (mut made, mut burst) = (0, 1);
         while made < stride * (4 + 3 * count / WALKERS) {
             let edits = burst.min(stride - made % stride);

@@ -18,6 +18,9 @@ const MAX_TRIGGERS: usize = 400;
 /// How many groups there are whose requirements pull no signal in opposite ways.
 const UNLIKELY_GROUPS: usize = 24;
 
+/// How many shared signals a chain may lead away from a requirement of interest.
+const CHAIN_LINKS: usize = 2;
+
 /// A formula is helped by a signal's being true, or false.
 const UP: u8 = 1;
 const DOWN: u8 = 2;
@@ -37,6 +40,7 @@ pub(super) fn groups(
     formulas: &mut Formulas,
     goals: &Goals,
     of_interest: impl Fn(usize) -> bool,
+    suspects: &[usize],
 ) -> Vec<Group> {
     let requirements = &goals.requirements;
     if formulas.atoms(&goals.conjuncts(|_| true, &[])).len() <= FEW_ATOMS || requirements.len() <= 2
@@ -76,7 +80,19 @@ pub(super) fn groups(
     pairs.sort_unstable();
     let opposed = pairs.partition_point(|((is_unlikely, _), ..)| !is_unlikely);
     pairs.truncate(MAX_GROUPS.min(opposed + UNLIKELY_GROUPS));
-    let mut groups = vec![of_triggers(formulas, goals)];
+    let mut is_near = Vec::from_iter(requirements.iter().map(|it| of_interest(it.0)));
+    for _ in 0..CHAIN_LINKS {
+        let near = reach.iter().zip(&is_near).filter(|it| *it.1).flat_map(|it| it.0);
+        let near = BTreeSet::from_iter(near.copied());
+        is_near.iter_mut().zip(&signals).for_each(|(is, own)| *is |= !own.is_disjoint(&near));
+    }
+    let near = requirements.iter().zip(is_near).filter(|it| it.1).map(|it| *it.0).collect();
+    let mut groups = vec![of_triggers(formulas, &Goals { requirements: near, ..goals.clone() })];
+    if !suspects.is_empty() {
+        let requirements =
+            requirements.iter().copied().filter(|it| suspects.contains(&it.0)).collect();
+        groups.insert(0, thorough(formulas, Goals { requirements, ..goals.clone() }));
+    }
     for (_, first, second) in pairs {
         let touches =
             |at: &usize| [first, second].iter().any(|&it| !assumed[*at].is_disjoint(&reach[it]));
@@ -125,7 +141,7 @@ fn triggers(formulas: &Formulas, goals: &Goals) -> Vec<Formula> {
     triggers
 }
 
-/// The whole spec, for conflicts that run through a chain of requirements.
+/// Many requirements at once, for conflicts that run through a chain of requirements.
 fn of_triggers(formulas: &mut Formulas, goals: &Goals) -> Group {
     let triggers = triggers(formulas, goals);
     let mut ingredients = triggers.clone();

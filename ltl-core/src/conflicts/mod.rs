@@ -22,9 +22,10 @@ mod situations;
 use rayon::prelude::*;
 
 use crate::assurance::tidy;
-use crate::formula::{Formula, Formulas, Logic};
+use crate::formula::{Formula, Formulas, Logic, Side};
 use crate::inquiry::Inquiry;
-use crate::solver::Limit;
+use crate::realize::{Realizer, Rules};
+use crate::solver::{Limit, Options};
 use crate::spec::{Role, Spec};
 use crate::trace::Trace;
 use confirm::Shortlist;
@@ -34,6 +35,9 @@ pub const MAX_CONFLICTS: usize = 50;
 
 /// Sifting stops when this share of the time is gone, to leave some for confirming.
 const SIFTING_SHARE: f64 = 0.75;
+
+/// What it may cost to find requirements that no system can meet, among which a conflict is likely.
+const GAME_WORK: u64 = 50_000_000;
 
 /// What a boundary condition shows, the most telling first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -114,14 +118,20 @@ impl Goals {
 
 /// The boundary conditions of `spec`. The result depends on `seed` alone, unless time runs out.
 pub fn conflicts(spec: &Spec, seed: u64, inquiry: &Inquiry) -> Result<Report, Error> {
-    search(spec.formulas.clone(), &Goals::of(spec), |_| true, seed, inquiry)
+    let realizer = Realizer::new(spec, Rules::default(), &Options::reproducible(GAME_WORK));
+    let is_lost = |realizer: &mut Realizer<'_>| realizer.decide() == Ok(Side::Input);
+    let defeat = realizer.ok().and_then(|mut it| is_lost(&mut it).then(|| it.defeat(None)));
+    let suspects = defeat.filter(|it| it.is_minimal).map_or(Vec::new(), |it| it.requirements);
+    search(spec.formulas.clone(), &Goals::of(spec), |_| true, &suspects, seed, inquiry)
 }
 
-/// Looks only among groups of requirements that have one whose place is `of_interest`.
+/// Looks only among groups of requirements that have one whose place is `of_interest`, and first
+/// among the `suspects`.
 pub(crate) fn search(
     mut formulas: Formulas,
     goals: &Goals,
     of_interest: impl Fn(usize) -> bool,
+    suspects: &[usize],
     seed: u64,
     inquiry: &Inquiry,
 ) -> Result<Report, Error> {
@@ -130,7 +140,7 @@ pub(crate) fn search(
     }
     let whole = goals.conjuncts(|_| true, &[]);
     let model = inquiry.witness(&formulas, goals.logic, &whole)?.ok_or(Error::Inconsistent)?;
-    let groups = groups::groups(&mut formulas, goals, of_interest);
+    let groups = groups::groups(&mut formulas, goals, of_interest, suspects);
     let sift = |group| {
         let in_time = !inquiry.has_spent(SIFTING_SHARE);
         in_time.then(|| sieve::sift(formulas.clone(), group, &model, seed, inquiry))

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::assurance::prover::{Answer, Effort, Prover};
 use crate::assurance::{Budget, Bug, Evidence};
-use crate::formula::{Domain, Formula, Formulas};
+use crate::formula::{Domain, Formula, Formulas, Side};
 use crate::solver::Limit;
 use crate::spec::{Role, Spec};
 use merge::Merged;
@@ -88,7 +88,7 @@ impl Comparison {
     }
 }
 
-/// Why no trace could be one of both versions.
+/// Why two versions cannot be compared.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
     /// The logics differ.
@@ -97,6 +97,9 @@ pub enum Error {
     /// The named signal changed between bool, enum and number, or to a range too unlike the old.
     #[error("the old and new types of `{0}` have no common ground")]
     Type(String),
+    /// The named signal changed hands, so the same traces would ask something else of the system.
+    #[error("`{0}` is an input in one version and an output in the other")]
+    Side(String),
     /// Arithmetic over the old and new ranges together is not exact.
     #[error("over the old and new ranges together, {0}")]
     Arithmetic(#[from] crate::formula::TermError),
@@ -106,6 +109,14 @@ pub enum Error {
 pub fn diff(old: &Spec, new: &Spec, budget: &Budget) -> Result<Diff, Error> {
     if old.logic != new.logic {
         return Err(Error::Logic);
+    }
+    let sides: FxHashMap<_, _> =
+        old.formulas.signals().map(|(_, it)| (it.to_string(), it.side)).collect();
+    for (_, signal) in new.formulas.signals() {
+        let sides = [sides.get(&signal.to_string()).copied().unwrap_or(signal.side), signal.side];
+        if sides[0] != sides[1] && !sides.contains(&Side::Neutral) {
+            return Err(Error::Side(signal.to_string()));
+        }
     }
     let Merged { formulas, versions, types, either_type, retyped } = Merged::new([old, new])?;
     let mut prover = Prover::new(formulas, new.logic, Vec::new(), budget.clone());

@@ -234,7 +234,7 @@ fn loss(
     };
     let trace = tidy(&formulas, &lost, &trace);
     let is_changed = |place| changes.iter().any(|it| it.property == place);
-    let report = conflicts::search(formulas, after, is_changed, seed, inquiry).ok()?;
+    let report = conflicts::search(formulas, after, is_changed, &[], seed, inquiry).ok()?;
     for conflict in report.conflicts.into_iter().filter(|it| it.kind != conflicts::Kind::Violation)
     {
         let query = before.conjuncts(|_| true, &[conflict.condition]);

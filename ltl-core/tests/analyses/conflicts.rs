@@ -96,3 +96,15 @@ fn an_inconsistent_spec_is_refused() {
     let spec = Spec::from_toml("spec", "require = { a = 'G p', b = 'F !p' }").unwrap();
     assert_eq!(conflicts(&spec, 0, &Inquiry::new(None)).unwrap_err(), Error::Inconsistent);
 }
+
+#[test]
+fn what_makes_a_large_spec_unrealizable_is_its_first_conflict() {
+    let text = "inputs = { jam = 'bool', start = 'bool', r = 'bool[6]' }
+        outputs = { alarm = 'bool', run = 'bool', g = 'bool[6]' }
+        [require]
+        starts = 'G(start & !jam -> run)'
+        warns = 'G(jam -> X[3] alarm)'
+        halts = 'G(alarm -> !run)'
+        others = 'forall i in 0..6: G(r[i] -> F g[i])'";
+    assert_eq!(found(text)[0].1, "starts warns halts");
+}

@@ -93,3 +93,18 @@ fn a_revision_stands_for_the_workspace_as_it_was() {
     let run = project.run(&["diff", "nowhere"]);
     assert!(run.status == 2 && run.stderr.contains("neither a file nor a Git revision"), "{run:?}");
 }
+
+#[test]
+fn a_signal_that_changes_hands_is_not_called_equivalent() {
+    let spec = |side| format!("{side}.a = 'bool'\nrequire.often = 'G F a'");
+    let (input, output, neutral) = (spec("inputs"), spec("outputs"), spec("signals"));
+    let project =
+        Project::new(&[("in.toml", &input), ("out.toml", &output), ("any.toml", &neutral)]);
+    assert!(
+        project
+            .run(&["diff", "in.toml", "out.toml"])
+            .stderr
+            .contains("`a` is an input in one version")
+    );
+    assert!(project.run(&["diff", "any.toml", "out.toml"]).stdout.contains("equivalent"));
+}
