@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use ltl_core::compile::{Arena, Compiled, MAX_TRANSITIONS, Sources, compile};
+use ltl_core::compile::{Arena, Compiled, MAX_TRANSITIONS, Sources, SpecFile, compile};
 use ltl_core::spec::{Block, Body, Invocation, Span, Spec};
 use ltl_core::syntax::{Diagnostic, MAX_TEXT};
 use proc_macro2::TokenStream;
@@ -89,7 +89,7 @@ fn from_file(
         let error = Diagnostic::new(at, format!("cannot read `{path}`: {cause}"));
         vec![error.note("the path starts from the directory of the package's Cargo.toml").into()]
     })?;
-    let sources = (path, &*text);
+    let sources = SpecFile::new(path, &text);
     let relocate = |Message { span, text, is_warning }| {
         let (first, rest) = text.split_at(text.find('\n').unwrap_or(text.len()));
         let text = format!("{first}\n  --> {}: {}{rest}", sources.place(span), sources.text(span));

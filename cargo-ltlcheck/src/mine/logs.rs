@@ -5,7 +5,7 @@ use std::io;
 use std::path::Path;
 
 use ltl_core::chart::listed;
-use ltl_core::compile::{Arena, compile};
+use ltl_core::compile::{Arena, SpecFile, compile};
 use ltl_core::formula::SignalId;
 use ltl_core::spec::Spec;
 use ltl_core::trace::Trace;
@@ -66,7 +66,7 @@ pub fn read(
         Diagnostic::from_syntax(&Source::new("<the logs' fields>", text.clone()), &errors)
     })?;
 
-    let (arena, sources) = (Arena::new(), ("", &*text));
+    let (arena, sources) = (Arena::new(), SpecFile::new("", &text));
     let definition = compile(&spec, &sources, 0, &arena).definition;
     let signals: Vec<SignalId> = spec.formulas.signals().map(|(id, _)| id).collect();
     let mut recording =

@@ -10,7 +10,7 @@ mod written;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use ltl_core::compile::{Arena, Compiled, MAX_TRANSITIONS, compile, compile_whole};
+use ltl_core::compile::{Arena, Compiled, MAX_TRANSITIONS, SpecFile, compile, compile_whole};
 use ltl_core::formula::{Formulas, Logic};
 use ltl_core::spec::{Role, Span, Spec};
 use ltl_core::syntax::{Scope, Syntax};
@@ -62,7 +62,7 @@ pub fn run(args: &Args, console: &mut Console) -> Result<(), Vec<Diagnostic>> {
     } else {
         load::spec(&args.spec).map(|loaded| (loaded.spec, loaded.source))?
     };
-    let (arena, sources) = (Arena::new(), (&*source.name, &*source.text));
+    let (arena, sources) = (Arena::new(), SpecFile::new(&source.name, &source.text));
     let compiled = match args.each_step {
         true => compile_whole(&spec, &sources, &arena),
         false => compile(&spec, &sources, MAX_TRANSITIONS, &arena),

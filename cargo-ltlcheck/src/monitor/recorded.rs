@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use ltl_core::compile::{Arena, compile_whole};
+use ltl_core::compile::{Arena, SpecFile, compile_whole};
 use ltl_core::spec::Spec;
 use ltl_core::trace::Trace;
 
@@ -18,7 +18,7 @@ struct Collector<'a> {
 /// Over the signals of `spec`.
 pub fn traces(spec: &Spec, path: &Path, flags: &LogFlags) -> Read<Vec<Trace>> {
     let (arena, mut fields) = (Arena::new(), Fields::default());
-    let definition = compile_whole(spec, &("", ""), &arena).definition;
+    let definition = compile_whole(spec, &SpecFile::default(), &arena).definition;
     let (taps, collector) =
         (taps(spec, definition, &mut fields), Collector { spec, traces: Vec::new() });
     let mut stepper = Stepper::new(collector, &taps, definition.signals.len(), flags, &mut fields);

@@ -49,15 +49,29 @@ pub trait Sources {
     fn place(&self, span: Span) -> String;
 }
 
-/// A spec file's name and text.
-impl Sources for (&str, &str) {
+/// A spec file's name and text. The default is for messages that nobody reads.
+#[derive(Debug, Default)]
+pub struct SpecFile<'a> {
+    name: &'a str,
+    text: &'a str,
+    line_ends: Vec<usize>,
+}
+
+impl<'a> SpecFile<'a> {
+    /// `name` is how messages call it.
+    pub fn new(name: &'a str, text: &'a str) -> Self {
+        Self { name, text, line_ends: text.match_indices('\n').map(|(at, _)| at).collect() }
+    }
+}
+
+impl Sources for SpecFile<'_> {
     fn text(&self, span: Span) -> String {
-        Vec::from_iter(self.1.get(span.range()).unwrap_or_default().split_whitespace()).join(" ")
+        Vec::from_iter(self.text.get(span.range()).unwrap_or_default().split_whitespace()).join(" ")
     }
 
     fn place(&self, span: Span) -> String {
-        let before = self.1.as_bytes().iter().take(span.start as usize);
-        format!("{}:{}", self.0, 1 + before.filter(|&&byte| byte == b'\n').count())
+        let line = 1 + self.line_ends.partition_point(|&end| end < span.start as usize);
+        format!("{}:{line}", self.name)
     }
 }
 

@@ -85,8 +85,8 @@ fn tables_and_progression_agree_with_the_evaluator() {
     let mut tables = 0;
     for seed in 0..1200 {
         let (mut case, arena) = (Case::new(seed), Arena::new());
-        let compiled =
-            [0, MAX_TRANSITIONS].map(|most| compile(&case.spec, &("", ""), most, &arena));
+        let compiled = [0, MAX_TRANSITIONS]
+            .map(|most| compile(&case.spec, &SpecFile::default(), most, &arena));
         tables += usize::from(compiled[1].definition.parts[0].table.is_some());
         for _ in 0..4 {
             let trace = case.random.trace(Logic::Ltlf, 7);
@@ -118,7 +118,7 @@ fn no_verdict_could_come_earlier_than_a_tables() {
     let mut pending = 0;
     for seed in 0..900 {
         let (mut case, arena) = (Case::new(seed), Arena::new());
-        let compiled = compile(&case.spec, &("", ""), MAX_TRANSITIONS, &arena);
+        let compiled = compile(&case.spec, &SpecFile::default(), MAX_TRANSITIONS, &arena);
         // A table knows which conditions can hold at one step, and not how `prev` links two.
         if !matches!(compiled.definition.parts, [Part { table: Some(_), .. }])
             || compiled.definition.memory > 0
@@ -147,7 +147,7 @@ fn repeating_a_step_is_the_same_as_taking_it_again() {
     for seed in (0..600).filter(|seed| seed % 3 != 0) {
         let (mut case, arena) = (Case::new(seed), Arena::new());
         let most = if seed % 5 < 2 { 0 } else { MAX_TRANSITIONS };
-        let compiled = compile(&case.spec, &("", ""), most, &arena);
+        let compiled = compile(&case.spec, &SpecFile::default(), most, &arena);
         let [mut slow, mut fast] = [0, 1].map(|_| Run::new(compiled.definition, 0));
         let trace = case.random.trace(Logic::Ltlf, 4);
         for letters in case.letters(&compiled, &trace) {
@@ -177,7 +177,7 @@ fn streamed(compiled: &Compiled<'_>, batches: &[&[Vec<u64>]]) -> Vec<Option<bool
 fn a_stream_agrees_with_the_evaluator_at_every_step() {
     for seed in 0..3000 {
         let (mut case, arena) = (Case::new(seed), Arena::new());
-        let compiled = compile_whole(&case.spec, &("", ""), &arena);
+        let compiled = compile_whole(&case.spec, &SpecFile::default(), &arena);
         let mut trace = case.random.trace(Logic::Ltlf, 20);
         // Now and then, so many steps wait that their verdicts come in bursts.
         if seed % 150 < 2 {

@@ -15,6 +15,9 @@ const MAX_GROUPS: usize = 600;
 const MAX_INGREDIENTS: usize = 170;
 const MAX_TRIGGERS: usize = 400;
 
+/// How many earlier users of a signal a requirement is paired with.
+const MAX_PARTNERS: usize = 400;
+
 /// How many groups there are whose requirements pull no signal in opposite ways.
 const UNLIKELY_GROUPS: usize = 24;
 
@@ -54,22 +57,30 @@ pub(super) fn groups(
         assumed.iter().filter(|it| !it.is_disjoint(own)).flatten().chain(own).copied().collect()
     };
     let reach: Vec<_> = signals.iter().map(nearby).collect();
-    let mut users = vec![0_usize; formulas.signals().len()];
-    reach.iter().flatten().for_each(|signal| users[signal.index()] += 1);
+    let mut users = vec![Vec::new(); formulas.signals().len()];
+    for (at, reach) in reach.iter().enumerate() {
+        reach.iter().for_each(|signal| users[signal.index()].push(at));
+    }
 
     // Two requirements are likely to clash if they pull a signal in opposite ways, and the likelier
     // the fewer others have that signal.
     let pulls: Vec<_> = requirements.iter().map(|it| pulls(formulas, it.1)).collect();
     let mut pairs = Vec::new();
     for (second, (place, _)) in requirements.iter().enumerate() {
-        for first in
-            (0..=second).filter(|&it| of_interest(*place) || of_interest(requirements[it].0))
+        let earlier = |signal: &SignalId| {
+            let users = &users[signal.index()];
+            users[..users.partition_point(|&it| it <= second)].iter().rev().take(MAX_PARTNERS)
+        };
+        let partners = BTreeSet::from_iter(signals[second].iter().flat_map(earlier).copied());
+        for first in partners
+            .into_iter()
+            .filter(|&it| of_interest(*place) || of_interest(requirements[it].0))
         {
             let odds = |signal: &SignalId| {
                 let ways = pulls[first].get(signal).map(|way| way | pulls[second][signal]);
                 (
                     first == second || ways.is_some_and(|ways| ways != UP | DOWN),
-                    users[signal.index()],
+                    users[signal.index()].len(),
                 )
             };
             let odds = reach[first].intersection(&signals[second]).map(odds).min();

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::time::Instant;
 
 use super::{Metric, Run, Suspect, rank};
-use crate::compile::{Arena, Interpreter, MAX_TRANSITIONS, compile};
+use crate::compile::{Arena, Interpreter, MAX_TRANSITIONS, SpecFile, compile};
 use crate::formula::{Formula, Formulas, Node};
 use crate::monitor;
 use crate::solver::{self, Limit, Options, Query, Verdict};
@@ -151,7 +151,7 @@ impl Judge<'_> {
         let required = conjuncts.iter().map(|&formula| (String::new(), formula, Span::default()));
         let (spec, arena) =
             (Spec::of_formulas("", self.formulas.clone(), self.spec.logic, required), Arena::new());
-        let compiled = compile(&spec, &("", ""), MAX_TRANSITIONS, &arena);
+        let compiled = compile(&spec, &SpecFile::default(), MAX_TRANSITIONS, &arena);
         let (mut run, mut interpreter) =
             (monitor::Run::new(compiled.definition, 0), Interpreter::new(&compiled));
         let mut memory = vec![0; compiled.definition.memory];

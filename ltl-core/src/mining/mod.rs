@@ -171,6 +171,9 @@ pub fn mine(
     let rows = propositions.atoms.par_iter().map(|&atom| batch.row(formulas, atom)).collect();
     let world = World::new(batch.layout().clone(), rows);
     drop(batch);
+    // Too many signals are refused before any costs a random trace.
+    let instances = templates.iter().map(|it| Instances::new(it, formulas, &propositions, &world));
+    let instances: Vec<_> = instances.collect::<Result<_, _>>()?;
     let mut states = States::find(formulas, &propositions, &world);
     // A user's templates may well be about which signals exclude each other.
     states.retain(|it| options.templates.is_empty() || it.atoms.len() == propositions.atoms.len());
@@ -178,8 +181,7 @@ pub fn mine(
 
     let mut report = Report { logic, ..Report::default() };
     let (mut found, mut flukes) = (Vec::new(), TIER_SHARES.map(|_| Vec::new()));
-    for (at, template) in templates.iter().enumerate() {
-        let instances = Instances::new(template, formulas, &propositions, &world)?;
+    for (at, (template, instances)) in templates.iter().zip(instances).enumerate() {
         if !chance.can_judge(template) {
             continue;
         }

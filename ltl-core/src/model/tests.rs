@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use super::*;
 use crate::arbitrary::Arbitrary;
-use crate::compile::{Arena, Interpreter, MAX_TRANSITIONS, compile};
+use crate::compile::{Arena, Interpreter, MAX_TRANSITIONS, SpecFile, compile};
 use crate::formula::{Domain, Formula, Logic, Range, Signal};
 use crate::solver::{self, Options, Query, Verdict};
 use crate::spec::{Role, Span, Spec};
@@ -98,7 +98,8 @@ fn the_checker_agrees_with_the_solver() {
         let mut spec = Spec::of_formulas("case", random.formulas.clone(), logic, named);
         spec.properties.iter_mut().skip(1).for_each(|property| property.role = Role::Assume);
         let most = if seed.is_multiple_of(7) { MAX_TRANSITIONS } else { 0 };
-        let compiled = compile(&spec, &("", ""), most, Box::leak(Box::new(Arena::new())));
+        let compiled =
+            compile(&spec, &SpecFile::default(), most, Box::leak(Box::new(Arena::new())));
 
         let fairness = [0, 1].map(|_| logic == Logic::Ltl && random.rng.bool());
         let fair =
