@@ -218,15 +218,19 @@ fn below<Operands: Iterator<Item = u32>>(
     operands: impl Fn(u32) -> Operands,
 ) -> impl Iterator<Item = u32> {
     let mut pending = vec![0_u64; roots.clone().max().map_or(0, |top| top as usize / 64 + 1)];
-    let mark = |pending: &mut [u64], item: u32| pending[item as usize / 64] |= 1 << (item % 64);
-    roots.for_each(|root| mark(&mut pending, root));
-    let mut found = Vec::new();
-    for word in (0..pending.len()).rev() {
+    let mark = |pending: &mut [u64], item: u32| {
+        pending[item as usize / 64] |= 1 << (item % 64);
+        item as usize / 64
+    };
+    let mut lowest = roots.map(|root| mark(&mut pending, root)).fold(usize::MAX, usize::min);
+    let (mut found, mut word) = (Vec::new(), pending.len());
+    while word > lowest {
+        word -= 1;
         while let Some(bit) = pending[word].checked_ilog2() {
             pending[word] ^= 1 << bit;
             let item = 64 * word as u32 + bit;
             found.push(item);
-            operands(item).for_each(|operand| mark(&mut pending, operand));
+            lowest = operands(item).map(|it| mark(&mut pending, it)).fold(lowest, usize::min);
         }
     }
     found.into_iter().rev()
